@@ -220,6 +220,11 @@ def notion(name: str, sort: Sort, *operands: Operand) -> Term:
     return _node("notion", tuple(map(as_term, operands)), name, sort)
 
 
+def marked(op: str, data: Any, term: Term, *sizes: Term) -> Term:
+    """The term under one of the marks of `certificates.logic.marks`, which only statements have."""
+    return _node(op, (term, *sizes), data, term.sort)
+
+
 def make(op: str, *operands: Operand) -> Term:
     spend(1 + len(operands) // 4)
     return _apply(op, *[each if type(each) is Term else as_term(each) for each in operands])
@@ -231,6 +236,8 @@ def _apply(op: str, *args: Term) -> Term:
     if op == "app" and args[0].op == "lam":
         body = args[0].args[0]
         return _rebind(body, 0, -1, args[1]) if body.loose else body
+    if op == "app" and args[0].op == "over":
+        return _apply(op, args[0].args[0], args[1])
     if op in ("first", "second") and args[0].op == "pair":
         return args[0].args[op == "second"]
     return _node(op, args, None, sort)
