@@ -16,7 +16,8 @@ from symbolic.tactics import nonlinear
 from symbolic.tactics.algebra import degree
 from symbolic.tactics.rows import Row, literal_row, multipliers
 from symbolic.tactics.rules import axiom, discharge, farkas, logic
-from symbolic.tactics.session import SMT_RELATIONS, Session, smt_number
+from symbolic.tactics.session import Session
+from symbolic.tactics.smt import SMT_RELATIONS, smt_number
 from symbolic.tactics.theory import (
     CONNECTIVES,
     Premise,
@@ -91,18 +92,18 @@ def _solve(
     )
     script = f"(push) (assert {_encoded(denial, session)}) {named} (check-sat)"
     try:
-        answer = session.run(script)
+        answer = session.ask(script)
         if answer == "unsat":
             return [
-                premises[i] for i in sorted(map(int, re.findall(r"\d+", session.run("(get-unsat-core)"))))
+                premises[i] for i in sorted(map(int, re.findall(r"\d+", session.ask("(get-unsat-core)"))))
             ]
         if answer != "sat" or not wants_model:
             return None
         return dict(
-            zip(atoms, (value == "true" for value in session.run("".join(questions)).split()), strict=True)
+            zip(atoms, (value == "true" for value in session.ask("".join(questions)).split()), strict=True)
         )
     finally:
-        session.run("(pop)")
+        session.tell("(pop)")
 
 
 def _holds(formula: Term, model: Assignment) -> bool:

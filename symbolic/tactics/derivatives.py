@@ -43,7 +43,7 @@ def _known(prover: "Prover", function: Term, point: Term) -> Theorem | None:
             and claim.data == "has_derivative"
             and tuple(map(normal, claim.args[:2])) == wanted
         ):
-            guard = prover.attempt(fact.conclusion.args[0]) if guarded else fact
+            guard = prover.basic.attempt(fact.conclusion.args[0]) if guarded else fact
             if guard is not None:
                 return logic(claim, fact, guard)
     return None

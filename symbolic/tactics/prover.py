@@ -1,4 +1,4 @@
-"""The automatic tactic: take the goal apart, simplify it with more and more unfolded, and try arithmetic."""
+"""The basic tactic: take the goal apart, simplify it with more and more unfolded, and try arithmetic."""
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
+from certificates.errors import LimitError
 from certificates.logic.definitions import Equation
 from certificates.logic.kernel import Theorem
 from certificates.logic.normal import normal, polynomial
@@ -42,6 +43,7 @@ from symbolic.tactics.rules import (
 )
 from symbolic.tactics.session import Session, Stuck
 from symbolic.tactics.simplifier import Simplifier
+from symbolic.tactics.smt import own_options
 from symbolic.tactics.theory import evidently_nonnegative
 
 FULL_EFFORT = 3
@@ -61,6 +63,17 @@ class Prover:
     taken: frozenset[str] = frozenset()
     depth: int = 0
     """How many sums have been compared term by term on the way here."""
+    fallback: Callable[["Prover", Term, Stuck], Theorem] | None = None
+    """What takes over a goal on which the basic tactic is stuck."""
+
+    @property
+    def basic(self) -> "Prover":
+        """The same with the basic tactic alone, which gives up soon."""
+        return self._without_fallback if self.fallback else self
+
+    @cached_property
+    def _without_fallback(self) -> "Prover":
+        return replace(self, fallback=None)
 
     def citing(self, *facts: Theorem) -> "Prover":
         return replace(self, cited=(*self.cited, *facts))
@@ -80,10 +93,10 @@ class Prover:
         self.session.tick()
         if normal(goal) is TRUE:
             return logic(goal)
-        if (known := self._stated.get(normal(goal))) is not None:
+        if (known := self.basic._stated.get(normal(goal))) is not None:
             return logic(goal, known)
         if goal.op == "and":
-            return logic(goal, *map(self.prove, goal.args))
+            return self._backed(goal, lambda: logic(goal, *map(self.prove, goal.args)))
         if goal.op == "implies":
             return discharge(goal.args[0], self.citing(assume(goal.args[0])).prove(goal.args[1]))
         if goal.op == "forall":
@@ -94,8 +107,28 @@ class Prover:
         if goal.op == "not" and goal.args[0].op in ("forall", "notion", "app", "and", "not", "implies"):
             return logic(goal, self.prove(make("implies", goal.args[0], FALSE)))
         if goal.op in ("app", "notion", "exists"):
-            return self._predicate(goal)
-        return self._arithmetic(goal)
+            return self._backed(goal, lambda: self._predicate(goal))
+        return self._backed(goal, lambda: self._first_try(goal))
+
+    def _backed(self, goal: Term, first: Callable[[], Theorem]) -> Theorem:
+        try:
+            return first()
+        except Stuck as stuck:
+            if self.fallback is None:
+                raise
+            return self.fallback(self, goal, stuck)
+
+    def _first_try(self, goal: Term) -> Theorem:
+        """Arithmetic, leaving half of the budget to the fallback if there is one."""
+        try:
+            with self.session.sliced(self.session.seconds_left / (2 if self.fallback else 1)), own_options():
+                return self.basic._arithmetic(goal)
+        except LimitError as error:
+            if self.fallback is None:
+                raise
+            stuck = Stuck(goal)
+            stuck.tried["arithmetic"] = str(error)
+            raise stuck from error
 
     @cached_property
     def plain(self) -> dict[Term, Term]:
@@ -258,9 +291,9 @@ class Prover:
             for value in list(
                 dict.fromkeys(v for v in (*self.local, *named) if v.sort == goal.args[0].sort[1])
             )[:4]:
-                if found := self.attempt(goal.args[0](value)):
+                if found := self.basic.attempt(goal.args[0](value)):
                     return logic(goal, found, axiom("exists_intro", goal.args[0], value))
-        for form, links, facts in self.forms(goal):
+        for form, links, facts in self.basic.forms(goal):
             if found := entail(form, facts, self.session, rounds=0, pairs=True):
                 return logic(goal, found, *links)
             if head in self.plain and self._unfolds(head):
@@ -276,7 +309,7 @@ class Prover:
     def _identity(self, goal: Term) -> Theorem:
         """Equality of functions, pairs or measures."""
         left, right = goal.args
-        for form, links, facts in self.forms(goal):
+        for form, links, facts in self.basic.forms(goal):
             if found := entail(form, facts, self.session, rounds=0):
                 return logic(goal, found, *links)
         if left.sort[0] == "product":

@@ -12,7 +12,8 @@ from certificates.logic.normal import Monomial, Polynomial, collect, multiply, p
 from certificates.logic.notation import FALSE, ZERO, eq
 from certificates.logic.terms import Operand, Term, make
 from symbolic.tactics.rules import assume, axiom, detach, farkas, logic
-from symbolic.tactics.session import SMT_RELATIONS, Session, smt_number, smt_values
+from symbolic.tactics.session import Session
+from symbolic.tactics.smt import SMT_RELATIONS, smt_number, smt_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,11 +151,11 @@ def multipliers(rows: Sequence[Row], session: Session) -> list[tuple[Row, Fracti
         f"(assert (<= {constant} 0.0)) (assert (= (+ 0.0 {strict} (- {constant})) 1.0)) (check-sat)"
     )
     try:
-        if session.run("".join(script)) != "sat":
+        if session.ask("".join(script)) != "sat":
             return None
-        values = smt_values(session.run(f"(get-value ({' '.join(f'y{i}' for i in range(len(rows)))}))"))
+        values = smt_values(session.ask(f"(get-value ({' '.join(f'y{i}' for i in range(len(rows)))}))"))
     finally:
-        session.run("(pop)")
+        session.tell("(pop)")
     return [(rows[i], value) for i, value in values.items()]
 
 
@@ -165,25 +166,25 @@ class Feasibility:
         self._session = session
         self._names: dict[Monomial, str] = {}
         self._learned = 0
-        session.run("(pop) (push)", scratch=True)
+        session.tell("(pop) (push)", scratch=True)
 
     def _assertion(self, op: str, poly: Polynomial) -> str:
         for monomial in poly:
             if monomial and monomial not in self._names:
                 self._names[monomial] = f"m{len(self._names)}"
-                self._session.run(f"(declare-const {self._names[monomial]} Real)", scratch=True)
+                self._session.tell(f"(declare-const {self._names[monomial]} Real)", scratch=True)
         terms = " ".join(f"(* {smt_number(value)} {self._names.get(m, '1.0')})" for m, value in poly.items())
         return f"(assert ({SMT_RELATIONS[op]} 0.0 (+ 0.0 0.0 {terms})))"
 
     def learn(self, rows: Sequence[Row]) -> None:
         """`rows` starts with those learned before."""
         script = "".join([self._assertion(row.op, row.poly) for row in rows[self._learned :]])
-        self._session.run(script, scratch=True)
+        self._session.tell(script, scratch=True)
         self._learned = len(rows)
 
     def excludes(self, op: str, poly: Polynomial) -> bool:
         return (
-            self._session.run(f"(push) {self._assertion(op, poly)} (check-sat) (pop)", scratch=True)
+            self._session.ask(f"(push) {self._assertion(op, poly)} (check-sat) (pop)", scratch=True)
             == "unsat"
         )
 

@@ -1,16 +1,16 @@
-"""What the search for one proof shares: a clock, a supply of names, a z3 context, and caches."""
+"""What the search for one proof shares: a budget of work, a supply of names, z3, and caches."""
 
 import itertools
-import re
-import time
-from collections.abc import Callable, Hashable
-from fractions import Fraction
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from certificates.errors import LimitError
 from certificates.logic.terms import REAL, Sort, Term, variable
+from symbolic.tactics.smt import Solver
 
-SMT_RELATIONS = {"le": "<=", "lt": "<", "eq": "="}
+SECOND = 1_000_000
+"""Work is counted, never timed. The costs are set so that this many units take about a second of one core."""
 
 Result = TypeVar("Result")
 
@@ -21,6 +21,8 @@ class Stuck(Exception):
     def __init__(self, goal: Term, remaining: Term | None = None, given: tuple[Term, ...] = ()) -> None:
         super().__init__()
         self.goal, self.remaining, self.given = goal, remaining, given
+        self.tried: dict[str, str] = {}
+        """The tactics that were tried, each with the limit that stopped it, if one did."""
 
 
 class OutOfTime(LimitError):
@@ -32,24 +34,38 @@ class Session:
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self.deadline = time.process_time() + seconds
-        self._next_reading = 0.0
+        self.deadline = 0.0
+        self.spent = 0
+        self._limit = seconds * SECOND
         self._counter = itertools.count()
         self._remembered: dict[Hashable, Any] = {}
-        self._solvers: dict[bool, Callable[[str], str]] = {}
+        self._solvers: dict[bool, Solver] = {}
 
     def release(self) -> None:
-        """Drop the caches and the solvers, which are large. The names that were given out stay taken."""
+        """Drop the caches and the solvers, which are large, and renew the budget. Names stay taken."""
         self._remembered.clear()
         self._solvers.clear()
+        self._limit = self.spent + self.seconds * SECOND
 
-    def tick(self) -> None:
-        # Reading the CPU clock is a system call, so it is done a hundred times a second at most.
-        if time.monotonic() < self._next_reading:
-            return
-        if time.process_time() > self.deadline:
-            raise OutOfTime(f"the search ran past its limit of {self.seconds:g} seconds")
-        self._next_reading = time.monotonic() + 0.01
+    @property
+    def seconds_left(self) -> float:
+        return (self._limit - self.spent) / SECOND
+
+    def tick(self, cost: int = 100) -> None:
+        """Charge for work. A cost may depend on the size of the problem, but on no clock and no cache."""
+        self.spent += cost
+        if self.spent > self._limit:
+            raise OutOfTime(f"the search ran past its limit, the work of {self.seconds:g} seconds")
+
+    @contextmanager
+    def sliced(self, seconds: float) -> Iterator[None]:
+        """Within the block, at most this much of the budget is left."""
+        outer = self._limit
+        self._limit = min(outer, self.spent + seconds * SECOND)
+        try:
+            yield
+        finally:
+            self._limit = outer
 
     def variable(self, sort: Sort = REAL) -> Term:
         return variable(f"_x{next(self._counter)}", sort)
@@ -65,46 +81,23 @@ class Session:
 
         def declare() -> str:
             name = f"c{next(self._counter)}"
-            self.run(f"(declare-const {name} {sort})")
+            self.tell(f"(declare-const {name} {sort})")
             return name
 
         return self.remember(("constant", key), declare)
 
-    def run(self, script: str, *, scratch: bool = False) -> str:
-        """SMT-LIB text goes to z3 far faster than its Python objects do. `scratch` is a second solver."""
+    def _solver(self, scratch: bool) -> Solver:
         if scratch not in self._solvers:
-            self._solvers[scratch] = _solver("(push)" * scratch)
-        return self._solvers[scratch](script).strip()
+            self._solvers[scratch] = Solver("(push)" * scratch)
+        return self._solvers[scratch]
 
+    def tell(self, script: str, *, scratch: bool = False) -> None:
+        """SMT-LIB commands that have no reply. `scratch` is a second solver."""
+        self._solver(scratch).tell(script)
+        self.spent += len(script)
 
-def _solver(opening: str) -> Callable[[str], str]:
-    import z3
-
-    context = z3.Context()
-
-    def run(script: str) -> str:
-        return str(z3.Z3_eval_smtlib2_string(context.ref(), script))
-
-    run("(set-option :produce-unsat-cores true) (set-option :smt.core.minimize true)")
-    run(f"(set-option :rlimit 20000000) (set-logic QF_LRA) {opening}")
-    return run
-
-
-def smt_number(value: Fraction) -> str:
-    text = (
-        f"{abs(value.numerator)}.0"
-        if value.denominator == 1
-        else f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
-    )
-    return f"(- {text})" if value < 0 else text
-
-
-def smt_values(reply: str) -> dict[int, Fraction]:
-    """The non-zero numbers of a `get-value` reply about constants named y0, y1, …"""
-    values = {}
-    for entry in reply.split("(y")[1:]:
-        number, text = entry.split(None, 1)
-        if not text.startswith("0.0)"):
-            numerator, denominator = [*map(Fraction, re.findall(r"[\d.]+", text)), Fraction(1)][:2]
-            values[int(number)] = (-1 if "-" in text else 1) * numerator / denominator
-    return values
+    def ask(self, script: str, *, scratch: bool = False) -> str:
+        solver = self._solver(scratch)
+        before, reply = solver.steps, solver.ask(script)
+        self.spent += 200 + len(script) + (solver.steps - before) // 2
+        return reply

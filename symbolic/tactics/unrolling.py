@@ -15,6 +15,7 @@ from certificates.logic.evaluation import Evaluator, Undecided, Value
 from certificates.logic.notation import index_bound, split_guard
 from certificates.logic.terms import REAL, Term, fresh
 from symbolic.tactics.rules import conjuncts
+from symbolic.tactics.smt import own_options, read_number
 
 Entries = dict[tuple[int, ...], Fraction]
 
@@ -139,6 +140,16 @@ class _Unroller(Evaluator):
         }[op]()
 
 
+def _degree(expression: Any, z3: Any, known: dict[int, int]) -> int:
+    if expression.get_id() not in known:
+        parts = [_degree(part, z3, known) for part in expression.children()]
+        multiplies = z3.is_mul(expression) or z3.is_div(expression)
+        leaf = int(not z3.is_rational_value(expression))
+        known[expression.get_id()] = sum(parts) if multiplies else max(parts, default=leaf)
+    return known[expression.get_id()]
+
+
+@own_options()
 def solve(
     definitions: Sequence[Definition], shapes: Mapping[Term, list[int]], formulas: Sequence[Term]
 ) -> dict[Term, Entries] | None:
@@ -163,7 +174,6 @@ def solve(
 
     unroller = _Unroller({name: reader(name, ()) for name in shapes}, definitions, z3, context)
     solver = z3.SolverFor("QF_NRA", ctx=context)
-    solver.set(rlimit=300_000, timeout=3000)
     for formula in (part for whole in formulas for part in conjuncts(whole)):
         try:
             with work.limited(100_000):
@@ -171,10 +181,16 @@ def solve(
         except (InputError, z3.Z3Exception, TypeError):
             continue
     solver.add(*unroller.conditions)
+    # At a high degree, the steps that z3 counts grow ever longer.
+    degree = _degree(z3.And(*solver.assertions(), context), z3, {})
+    solver.set(rlimit=300_000 if degree <= 4 else 20_000, ctrl_c=True)
     if solver.check() != z3.sat:
+        if "interrupted from keyboard" in solver.reason_unknown():
+            raise KeyboardInterrupt
         return None
     found: dict[Term, Entries] = {name: {} for name in shapes}
     for (name, at), unknown in unknowns.items():
         value = solver.model().eval(unknown, model_completion=True)
-        found[name][at] = (value.approx(12) if z3.is_algebraic_value(value) else value).as_fraction()
+        rational = value.approx(12) if z3.is_algebraic_value(value) else value
+        found[name][at] = read_number(rational.as_string())
     return found
