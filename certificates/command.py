@@ -30,16 +30,20 @@ def check_file(path: Path) -> Json:
         certificate = load(path)
         finding = check(certificate)
     except Rejected as error:
-        return {"path": str(path), "accepted": False, "field": error.field, "reason": error.reason}
-    return {
-        "path": str(path),
-        "accepted": True,
-        "id": certificate["id"],
-        "verdict": finding.verdict,
-        "statement": finding.statement,
-        "cites": list(finding.cites),
-        "unchecked": list(finding.unchecked),
-    }
+        field, reason = error.field, error.reason
+    except MemoryError:
+        field, reason = "", "checking it is past the limit on this process's memory"
+    else:
+        return {
+            "path": str(path),
+            "accepted": True,
+            "id": certificate["id"],
+            "verdict": finding.verdict,
+            "statement": finding.statement,
+            "cites": list(finding.cites),
+            "unchecked": list(finding.unchecked),
+        }
+    return {"path": str(path), "accepted": False, "field": field, "reason": reason}
 
 
 def printable(text: str) -> str:

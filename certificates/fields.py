@@ -10,16 +10,22 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, NoReturn
 
-from certificates.errors import InputError, Rejected
+from certificates.errors import InputError, LimitError, Rejected
 
 Json = Any
 
 MAX_FILE_BYTES = 64_000_000
+# Parsed, each can take 90 bytes, so the file's size alone does not bound the memory.
+MAX_PUNCTUATION = 12_000_000
 MAX_COUNT = 10**18
 MAX_ELEMENTS = 2_000_000
 TOO_LONG = 10**4000
 # At most 4,000 digits, which Python converts by default, and an exponent of three.
 NUMBER = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,3999}|(\.[0-9]{1,4000})?(e[-+]?[0-9]{1,3})?)")
+
+
+class PastLimit(Rejected, LimitError):
+    """Refused for its size or its cost, which says nothing against its claim."""
 
 
 @dataclass(slots=True)
@@ -43,11 +49,18 @@ class Field:
             yield
         except Rejected:
             raise
+        except LimitError as error:
+            raise PastLimit(self.path, str(error)) from None
         except InputError as error:
             self.reject(str(error))
 
+    def _limit_entries(self) -> None:
+        if len(self.value) > MAX_ELEMENTS:
+            raise PastLimit(self.path, f"is past the limit of {MAX_ELEMENTS:,} entries")
+
     def members(self) -> dict[str, "Field"]:
         self.require(isinstance(self.value, dict), "must be an object")
+        self._limit_entries()
         return {key: self._member(key) for key in self.value}
 
     def _member(self, key: str) -> "Field":
@@ -67,8 +80,7 @@ class Field:
 
     def elements(self, length: int | None = None) -> list["Field"]:
         self.require(isinstance(self.value, list), "must be a list")
-        if len(self.value) > MAX_ELEMENTS:
-            self.reject(f"is past the limit of {MAX_ELEMENTS:,} entries")
+        self._limit_entries()
         self.require(length in (None, len(self.value)), f"must have {length} entries")
         return [Field(value, f"{self.path}[{i}]") for i, value in enumerate(self.value)]
 
@@ -92,7 +104,8 @@ class Field:
         readable = isinstance(self.value, str) and NUMBER.fullmatch(self.value)
         self.require(readable, 'must be a number in a string, like "-3/7" or "1.5e-9"')
         value = Fraction(self.value)
-        self.require(max(map(abs, value.as_integer_ratio())) < TOO_LONG, "is past the limit of 4,000 digits")
+        if max(map(abs, value.as_integer_ratio())) >= TOO_LONG:
+            raise PastLimit(self.path, "is past the limit of 4,000 digits")
         return value
 
     def numbers(self, length: int | None = None) -> list[Fraction]:
@@ -123,7 +136,9 @@ def _no_float(text: str) -> NoReturn:
 
 def parse(data: bytes) -> Json:
     if len(data) > MAX_FILE_BYTES:
-        raise Rejected("", f"the file is over the limit of {MAX_FILE_BYTES:,} bytes")
+        raise PastLimit("", f"the file is over the limit of {MAX_FILE_BYTES:,} bytes")
+    if sum(map(data.count, b"[{,:")) > MAX_PUNCTUATION:
+        raise PastLimit("", f"the file is over the limit of {MAX_PUNCTUATION:,} brackets, commas and colons")
     try:
         return json.loads(
             data, object_pairs_hook=_unique_keys, parse_float=_no_float, parse_constant=_no_float

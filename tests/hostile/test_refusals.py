@@ -65,6 +65,11 @@ def test_a_vast_list(sample, refusal):
     assert "limit of 2,000,000" in refusal(sample("unknown") | {"float_runs": [0] * 4_000_000})
 
 
+@pytest.mark.parametrize(("count", "limit"), [(12_600_000, "12,000,000 brackets"), (3_900_000, "memory")])
+def test_a_file_of_empty_lists(refusal, count, limit):
+    assert limit in refusal('{"format":1,"x":[' + "[[]]," * count + "0]}")
+
+
 def test_a_vast_depth(sample, refusal):
     document = sample("run")
     document["evidence"]["parameters"] |= {"beta": "1e30"}
