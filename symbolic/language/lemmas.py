@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, wraps
 from pathlib import Path
-from typing import overload
+from typing import Any, overload
 
 from certificates.errors import InputError, LimitError
 from certificates.fields import Json
@@ -22,6 +22,7 @@ from certificates.logic.notation import FALSE, both, implies
 from certificates.logic.statement import Statement
 from certificates.logic.terms import Term, make
 from symbolic.language.context import Context, Stated
+from symbolic.language.declarations import Declared
 from symbolic.language.serialization import open_evidence, proof_evidence, witness_evidence
 from symbolic.tactics import rules
 from symbolic.tactics.instances import Finder
@@ -56,14 +57,18 @@ class _Attempt:
     failure: str = ""
 
 
-@dataclass(frozen=True, eq=False)
-class Lemma:
+@dataclass(eq=False)
+class Lemma(Declared):
     body: Body
     id: str
     title: str
     source: str = ""
     expect: Verdict = "proved"
     seconds: float = SECONDS
+
+    def __post_init__(self) -> None:
+        if self.expect not in VERDICTS:
+            raise InputError(f"expect must be one of {', '.join(VERDICTS)}")
 
     def __repr__(self) -> str:
         return f"<Lemma {self.id}>"
@@ -75,7 +80,7 @@ class Lemma:
             "\\begin{align*}&" + "\\\\&".join(statement_lines(self.statement, latex=True)) + "\\end{align*}"
         )
 
-    def variant(self, id: str = "", title: str = "", /, **options: object) -> "Lemma":
+    def variant(self, id: str = "", title: str = "", /, *, expect: Any = None, **options: object) -> "Lemma":
         """The same function under other keyword arguments: the usual way to write a false twin."""
         spelled = ", ".join(
             f"{key}={value}" for key, value in options.items() if isinstance(value, int | str)
@@ -86,7 +91,8 @@ class Lemma:
             body=body,
             id=id or f"{self.id}-variant",
             title=title or f"{self.title} ({spelled or 'a variant'})",
-        )
+            expect=expect or self.expect,
+        )._declare()
 
     def _place(self, error: BaseException) -> str:
         frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
@@ -282,12 +288,10 @@ def lemma(
     `source` says where the statement is from. `expect` is the verdict that passes, where `reduced` counts as
     `proved`. `seconds` of CPU time go to the proof, and as many to a witness.
     """
-    if expect not in VERDICTS:
-        raise InputError(f"expect must be one of {', '.join(VERDICTS)}")
 
     def make_lemma(function: Body) -> Lemma:
         name = re.sub("[^a-z0-9]+", "-", function.__name__.lower()).strip("-")[:100] or "lemma"
         title = (inspect.getdoc(function) or name).splitlines()[0].rstrip(".")
-        return Lemma(function, name, title, source, expect, seconds)
+        return Lemma(function, name, title, source, expect, seconds)._declare(function)
 
     return make_lemma if body is None else make_lemma(body)
