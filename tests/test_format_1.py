@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import tarfile
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -58,7 +59,7 @@ def test_exported_weights_give_the_certified_prediction(path):
     with torch.no_grad():
         output = load_weights(path).double()(tokens.double())
     prediction = output[-1, readout["coordinates"][0]].item() + readout["offset"]
-    eps = float(certificate["tolerances"][0]["required"])
+    eps = float(Fraction(certificate["tolerances"][0]["required"]))
     assert prediction == pytest.approx(float(certificate["result"]["references"][0][0]), abs=eps)
 
 
