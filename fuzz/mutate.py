@@ -109,11 +109,11 @@ class Trial:
 
     def forget(self) -> None:
         """Drop what the true code has cached, and find its functions."""
-        from certificates.logic.terms import Term
+        from certificates.logic.work import Cache
 
         for thing in gc.get_objects():
-            if type(thing) is Term:
-                thing.normal = thing.poly = None
+            if type(thing) is Cache:
+                thing.entries.clear()
             elif type(thing) is FunctionType:
                 self.functions[thing.__code__.co_filename, thing.__code__.co_qualname] = thing
             elif hasattr(type(thing), "cache_clear") and thing.__module__.startswith("certificates"):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import TypeVar
 
 from certificates.errors import InputError
@@ -10,12 +9,10 @@ from certificates.fields import Field, Json
 from certificates.logic import kernel
 from certificates.logic.kernel import Theorem
 from certificates.logic.notions import NOTIONS
-from certificates.logic.terms import PROP, REAL, Sort, Term, abstract, as_term, live_terms, make, variable
+from certificates.logic.terms import PROP, REAL, Sort, Term, abstract, as_term, make, variable
 from certificates.reals import number_text
 
 MAX_ROWS = 400_000
-MAX_KEPT = 1_000_000
-"""Past so many terms and steps, those of earlier certificates are forgotten."""
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.']{0,63}")
 _SORT_ARITY = {"function": 2, "product": 2, "measure": 1}
 
@@ -59,14 +56,10 @@ def _read_term(row: Field, terms: list[Term]) -> Term:
     row.reject("is not a term, or has a name that is not allowed")
 
 
-# A step is a function of its arguments, so a lemma that many certificates embed is replayed once.
-_step = cache(kernel.step)
-
-
 def _read_step(row: Field, terms: list[Term], theorems: list[Theorem]) -> Theorem:
     match row.value:
         case [str(rule), str(name), arguments, premises] if rule in kernel.RULES:
-            return _step(rule, tuple(_picked(terms, arguments)), tuple(_picked(theorems, premises)), name)
+            return kernel.step(rule, _picked(terms, arguments), _picked(theorems, premises), name)
     row.reject(f"must be [rule, name, terms, premises], with a rule among {', '.join(kernel.RULES)}")
 
 
@@ -89,8 +82,6 @@ def read_terms(table: Field) -> list[Term]:
 
 
 def replay_steps(table: Field, terms: list[Term]) -> list[Theorem]:
-    if live_terms() + _step.cache_info().currsize > MAX_KEPT:
-        _step.cache_clear()
     return _read_table(table, lambda row, theorems: _read_step(row, terms, theorems))
 
 

@@ -137,7 +137,7 @@ def _lemmas(used: list[Theorem]) -> list[str]:
 
 
 def replay(evidence: Field, progress: Progress) -> Finding:
-    with work.limited():
+    with work.alone():
         return _replay(evidence)
 
 

@@ -10,7 +10,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import lru_cache
 
 from certificates.errors import LimitError
 from certificates.logic.notation import FALSE, TRUE, ZERO, negation, plus, times
@@ -28,7 +27,7 @@ from certificates.logic.terms import (
     substitute,
     variable,
 )
-from certificates.logic.work import spend
+from certificates.logic.work import Cache, remembered, spend
 
 MAX_DEGREE = 256
 MAX_INDICES = 12
@@ -36,7 +35,7 @@ MAX_PRODUCTS = 20_000
 
 Monomial = tuple[tuple[Term, int], ...]
 Polynomial = dict[Monomial, Fraction]
-"""Never changed once made, since terms keep theirs."""
+"""Never changed once made, since they are cached."""
 
 UNIT: Polynomial = {(): Fraction(1)}
 
@@ -96,17 +95,21 @@ def polynomial_term(poly: Polynomial) -> Term:
     return plus(*(times(poly[monomial], monomial_term(monomial)) for monomial in sorted(poly, key=_rank)))
 
 
+_polynomials = Cache[Polynomial]()
+_normal_forms = Cache[Term]()
+
+
 def polynomial(term: Term) -> Polynomial:
-    if term.poly is None:
-        term.poly = _expand(term)
-    poly: Polynomial = term.poly
-    return poly
+    poly = _polynomials.entries.get(term)
+    return _polynomials.keep(term, _expand(term)) if poly is None else poly
 
 
 def normal(term: Term) -> Term:
-    if term.normal is None:
-        term.normal = polynomial_term(polynomial(term)) if term.sort == REAL else _normal_inside(term)
-    return term.normal
+    form = _normal_forms.entries.get(term)
+    if form is None:
+        form = polynomial_term(polynomial(term)) if term.sort == REAL else _normal_inside(term)
+        _normal_forms.keep(term, form)
+    return form
 
 
 def _atom(term: Term) -> Polynomial:
@@ -212,7 +215,7 @@ def _summed(indices: Iterable[Term], sizes: dict[Term, Term], body: Term) -> Ter
     return body
 
 
-@lru_cache(maxsize=1 << 14)
+@remembered
 def _integral(mu: Term, integrand: Term) -> Polynomial:
     point = fresh(mu.sort[1])
     sizes = {point: mu}
@@ -222,7 +225,7 @@ def _integral(mu: Term, integrand: Term) -> Polynomial:
     return polynomial(_summed(list(sizes)[1:], sizes, make("integral", mu, abstract(point, body))))
 
 
-@lru_cache(maxsize=1 << 14)
+@remembered
 def _multiple_sum(size: Term, summand: Term) -> Polynomial:
     first = fresh()
     sizes = {first: size}

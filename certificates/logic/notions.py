@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from certificates.errors import InputError
 from certificates.logic.notation import absolute, both, eq, exists, forall, implies, integral
 from certificates.logic.terms import PROP, REAL, Operand, Sort, Term, fresh, function, notion
+from certificates.logic.work import remembered
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Notion:
         return use
 
 
-@lru_cache(maxsize=1024)
+@remembered
 def _check_sorts(definition: Callable[..., Term], sorts: tuple[Sort, ...]) -> None:
     """An ill-sorted term cannot be built, so building the definition is the check."""
     definition(*map(fresh, sorts))

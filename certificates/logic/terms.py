@@ -6,21 +6,16 @@ Bound variables are de Bruijn indices. Terms are β- and η-reduced as they are 
 """
 
 import hashlib
-import itertools
+import weakref
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import lru_cache
-from typing import Any, NoReturn
-from weakref import WeakValueDictionary
+from typing import Any, NoReturn, TypeVar
 
 from certificates.errors import InputError, LimitError
-from certificates.logic.work import spend
+from certificates.logic.work import Cache, serial, spend
 
 MAX_DEPTH = 300
 MAX_BITS = 13_000
-
-# A proof meets the same parts again and again.
-_remembered = lru_cache(maxsize=1 << 14)
 
 Sort = tuple[Any, ...]
 REAL: Sort = ("real",)
@@ -44,19 +39,7 @@ VECTOR = function(REAL, REAL)
 
 
 class Term:
-    __slots__ = (
-        "__weakref__",
-        "args",
-        "data",
-        "depth",
-        "free",
-        "key",
-        "loose",
-        "normal",
-        "op",
-        "poly",
-        "sort",
-    )
+    __slots__ = ("__weakref__", "_key", "args", "cost", "data", "depth", "free", "loose", "op", "sort")
     op: str
     args: tuple["Term", ...]
     data: Any
@@ -66,10 +49,37 @@ class Term:
     loose: int
     """Bit i is set if the bound variable i points outside this term."""
     depth: int
-    key: bytes
-    """Orders terms the same way in every run. Nothing relies on it being unique."""
-    normal: "Term | None"
-    poly: Any
+    cost: int
+    """The work of building it from its arguments. It is charged even if the term is there already."""
+
+    def __init__(self, op: str, args: tuple["Term", ...], data: Any, sort: Sort) -> None:
+        """For this module alone, which sees to it that equal terms are one object."""
+        free, loose, depth = _NO_VARIABLES, 0, 0
+        for arg in args:
+            if not arg.free <= free:
+                free = arg.free if free <= arg.free else free | arg.free
+            loose |= arg.loose
+            if arg.depth > depth:
+                depth = arg.depth
+        if depth >= MAX_DEPTH or (op in ("pair", "lam") and len(repr(sort)) > 2000):
+            raise LimitError(f"a term is nested past the limit of {MAX_DEPTH} levels, or has a vast sort")
+        self.op = op
+        self.args = args
+        self.data = data
+        self.sort = sort
+        self.free = frozenset([self]) if op == "var" else free
+        self.loose = 1 << data if op == "bound" else loose >> (op == "lam")
+        self.depth = depth + 1
+        self.cost = 1 + len(args) // 4 + len(free) // 16
+        self._key = b""
+
+    @property
+    def key(self) -> bytes:
+        """Orders terms the same way in every run. Nothing relies on it being unique."""
+        if not self._key:
+            spelling = f"{self.op} {self.data}".encode() + b"".join([arg.key for arg in self.args])
+            self._key = hashlib.blake2b(spelling, digest_size=8).digest()
+        return self._key
 
     def __add__(self, other: "Operand") -> "Term":
         return make("add", self, other)
@@ -121,6 +131,7 @@ class Term:
 
 
 Operand = Term | Fraction | int
+Rational = TypeVar("Rational", bound=Fraction | int)
 
 _SIGNATURES: dict[str, tuple[Sort, ...]] = {
     **dict.fromkeys(("inv", "relu", "abs", "exp", "log", "sqrt", "ceil"), (REAL, REAL)),
@@ -134,6 +145,9 @@ _SIGNATURES: dict[str, tuple[Sort, ...]] = {
     "implies": (PROP, PROP, PROP),
 }
 _OF_ANY_ARITY = {"add": REAL, "mul": REAL, "and": PROP, "or": PROP}
+_OF_ANY_SORT = ("app", "eq", "forall", "exists", "pair", "first", "second", "integral", "weighted", "push")
+_OPERATIONS = frozenset([*_SIGNATURES, *_OF_ANY_ARITY, *_OF_ANY_SORT])
+"""All that `make` builds."""
 
 
 def _result_sort(op: str, sorts: tuple[Sort, ...]) -> Any:
@@ -162,40 +176,48 @@ def _result_sort(op: str, sorts: tuple[Sort, ...]) -> Any:
     raise InputError(f"{op[:40]!r} does not apply to ({', '.join(sort[0] for sort in sorts)})")
 
 
-_terms: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 _NO_VARIABLES: frozenset[Term] = frozenset()
 
+Identity = tuple[Any, ...]
+"""(op, args) for a term that `make` builds, since those settle its sort; (op, args, data, sort) for another."""
 
-def _node(op: str, args: tuple[Term, ...], data: Any, sort: Sort) -> Term:
-    spend(1 + len(args) // 4)
-    identity = op, args, data.as_integer_ratio() if op == "num" else data, sort
-    term = _terms.get(identity)
-    if term is None:
-        term = Term()
-        term.op, term.args, term.data, term.sort, term.normal, term.poly = op, args, data, sort, None, None
-        free, loose, depth = _NO_VARIABLES, 0, 0
-        for arg in args:
-            free = free if arg.free <= free else arg.free | free
-            loose |= arg.loose
-            depth = max(depth, arg.depth)
-        spend(len(free) // 16)
-        term.free = frozenset([term]) if op == "var" else free
-        term.loose = 1 << data if op == "bound" else loose >> (op == "lam")
-        term.depth = depth + 1
-        if depth >= MAX_DEPTH or (op in ("pair", "lam") and len(repr(sort)) > 2000):
-            raise LimitError(f"a term is nested past the limit of {MAX_DEPTH} levels, or has a vast sort")
-        label = f"{op} {data}".encode()
-        term.key = hashlib.blake2b(label + b"".join([arg.key for arg in args]), digest_size=8).digest()
-        _terms[identity] = term
+_MIN_SWEEP = 200_000
+_terms: dict[Identity, weakref.ref[Term]] = {}
+_sweep_at = _MIN_SWEEP
+
+
+def _enter(identity: Identity, term: Term) -> Term:
+    if len(_terms) >= _sweep_at:
+        _sweep()
+    _terms[identity] = weakref.ref(term)
     return term
 
 
-def live_terms() -> int:
-    return len(_terms)
+def _sweep() -> None:
+    """Drop the entries of dead terms. The newest go first, since an entry keeps its arguments alive."""
+    global _sweep_at
+    identities = list(_terms)
+    while identities:
+        identity = identities.pop()
+        if _terms[identity]() is None:
+            del _terms[identity]
+    _sweep_at = max(2 * len(_terms), _MIN_SWEEP)
 
 
-def short(value: Fraction) -> Fraction:
-    if max(value.numerator.bit_length(), value.denominator.bit_length()) > MAX_BITS:
+def _node(op: str, args: tuple[Term, ...], data: Any, sort: Sort) -> Term:
+    """A term that `make` cannot build."""
+    identity = op, args, data.as_integer_ratio() if op == "num" else data, sort
+    entry = _terms.get(identity)
+    term = None if entry is None else entry()
+    if term is None:
+        term = _enter(identity, Term(op, args, Fraction(data) if op == "num" else data, sort))
+    spend(term.cost)
+    return term
+
+
+def short(value: Rational) -> Rational:
+    numerator, denominator = value.as_integer_ratio()
+    if numerator.bit_length() > MAX_BITS or denominator.bit_length() > MAX_BITS:
         raise LimitError(f"a number is past the limit of {MAX_BITS:,} bits")
     return value
 
@@ -205,7 +227,7 @@ def as_term(value: Operand) -> Term:
         return value
     if type(value) not in (int, Fraction):
         raise InputError(f"{value!r} is not an exact number")
-    return _node("num", (), short(Fraction(value) if isinstance(value, int) else value), REAL)
+    return _node("num", (), short(value), REAL)
 
 
 _MINUS_ONE = as_term(-1)
@@ -226,21 +248,31 @@ def marked(op: str, data: Any, term: Term, *sizes: Term) -> Term:
 
 
 def make(op: str, *operands: Operand) -> Term:
-    spend(1 + len(operands) // 4)
-    return _apply(op, *[each if type(each) is Term else as_term(each) for each in operands])
+    args: tuple[Any, ...] = operands
+    for operand in operands:
+        if type(operand) is not Term:
+            args = tuple(map(as_term, operands))
+            break
+    return _apply(op, args)
 
 
-@_remembered
-def _apply(op: str, *args: Term) -> Term:
-    sort = _result_sort(op, tuple([arg.sort for arg in args]))
-    if op == "app" and args[0].op == "lam":
-        body = args[0].args[0]
-        return _rebind(body, 0, -1, args[1]) if body.loose else body
-    if op == "app" and args[0].op == "over":
-        return _apply(op, args[0].args[0], args[1])
-    if op in ("first", "second") and args[0].op == "pair":
-        return args[0].args[op == "second"]
-    return _node(op, args, None, sort)
+def _apply(op: str, args: tuple[Term, ...]) -> Term:
+    identity = op, args
+    entry = _terms.get(identity)
+    term = None if entry is None else entry()
+    if term is None:
+        sort = _result_sort(op, tuple([arg.sort for arg in args]))
+        if op == "app" and args[0].op == "lam":
+            spend()
+            return instantiate(args[0].args[0], args[1])
+        if op == "app" and args[0].op == "over":
+            return _apply(op, (args[0].args[0], args[1]))
+        if op in ("first", "second") and args[0].op == "pair":
+            spend()
+            return args[0].args[op == "second"]
+        term = _enter(identity, Term(op, args, None, sort))
+    spend(term.cost)
+    return term
 
 
 def close_body(sort: Sort, body: Term) -> Term:
@@ -252,16 +284,16 @@ def close_body(sort: Sort, body: Term) -> Term:
         and not body.args[0].loose & 1
     ):
         return shift(body.args[0], -1)
-    return _node("lam", (body,), None, function(sort, body.sort))
+    return _node("lam", (body,), None, ("function", sort, body.sort))
 
 
 def rebuild(term: Term, args: list[Term]) -> Term:
     """The same operation on other arguments of the same sorts."""
+    if term.op in _OPERATIONS:
+        return _apply(term.op, tuple(args))
     if term.op == "lam":
         return close_body(term.sort[1], args[0])
-    if term.op in ("app", "first", "second"):
-        return _apply(term.op, *args)
-    return _node(term.op, tuple(args), term.data, term.sort)
+    return _node(term.op, tuple(args), term.data, term.sort) if args else term
 
 
 def transform(term: Term, change: Callable[[Term, int], Term | None]) -> Term:
@@ -286,20 +318,37 @@ def _bound(index: int, sort: Sort) -> Term:
     return _node("bound", (), index, sort)
 
 
-@_remembered
-def _rebind(term: Term, binders: int, by: int, value: Term | None) -> Term:
-    """Move the bound variables that point past `binders`. With a value, the nearest of them becomes that."""
-    if term.op == "bound":
-        if value is not None and term.data == binders:
-            return shift(value, binders)
-        return _bound(term.data + by, term.sort)
-    binders += term.op == "lam"
-    return rebuild(term, [_rebind(a, binders, by, value) if a.loose >> binders else a for a in term.args])
+_rebound = Cache[Term]()
+
+
+def _rebind(term: Term, binders: int, by: int, values: tuple[Term, ...]) -> Term:
+    """Move the bound variables that point past `binders`. The nearest of them become the values instead."""
+    key = term, binders, by, values
+    result = _rebound.entries.get(key)
+    if result is not None:
+        return result
+    if term.op != "bound":
+        binders += term.op == "lam"
+        args = list(term.args)
+        for position, arg in enumerate(args):
+            if arg.loose >> binders:
+                args[position] = _rebind(arg, binders, by, values)
+        result = rebuild(term, args)
+    elif term.data - binders < len(values):
+        result = shift(values[term.data - binders], binders)
+    else:
+        result = _bound(term.data + by, term.sort)
+    return _rebound.keep(key, result)
 
 
 def shift(term: Term, by: int) -> Term:
     """The term as it reads under `by` more binders."""
-    return _rebind(term, 0, by, None) if by and term.loose else term
+    return _rebind(term, 0, by, ()) if by and term.loose else term
+
+
+def instantiate(body: Term, *values: Term) -> Term:
+    """The body with values for its bound variables 0, 1, …, whose sorts they must have."""
+    return _rebind(body, 0, -len(values), values) if body.loose else body
 
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
@@ -322,12 +371,22 @@ def abstract(name: Term, body: Term) -> Term:
     return close_body(name.sort, _capture(shift(body, 1), 0, name))
 
 
-@_remembered
+_captured = Cache[Term]()
+
+
 def _capture(term: Term, binders: int, name: Term) -> Term:
+    key = term, binders, name
+    result = _captured.entries.get(key)
+    if result is not None:
+        return result
     if term is name:
-        return _bound(binders, name.sort)
+        return _captured.keep(key, _bound(binders, name.sort))
     binders += term.op == "lam"
-    return rebuild(term, [_capture(a, binders, name) if name in a.free else a for a in term.args])
+    args = list(term.args)
+    for position, arg in enumerate(args):
+        if name in arg.free:
+            args[position] = _capture(arg, binders, name)
+    return _captured.keep(key, rebuild(term, args))
 
 
 def open_body(lam: Term) -> Term:
@@ -335,12 +394,13 @@ def open_body(lam: Term) -> Term:
     return lam.args[0] if lam.op == "lam" else shift(lam, 1)(_bound(0, lam.sort[1]))
 
 
-_counter = itertools.count()
-
-
 def fresh(sort: Sort = REAL) -> Term:
-    """A variable that stands nowhere else. No certificate can spell its name."""
-    return variable(f"%{next(_counter)}", sort)
+    """A variable that stands nowhere else. No certificate can spell its name.
+
+    Names start again in each block of `work.alone`, so it is not interned: its namesakes are other variables.
+    """
+    spend()
+    return Term("var", (), f"%{serial()}", sort)
 
 
 def spine(term: Term) -> tuple[Term, tuple[Term, ...]]:
