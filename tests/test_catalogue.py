@@ -97,4 +97,4 @@ def test_the_false_twin_fails(id):
         verdict = "rejected"
     assert verdict not in (HOLDING if claim.expect in HOLDING else [claim.expect])
     if claim.lemma and claim.expect in HOLDING:
-        assert verdict != "rejected", "a lemma's twin must be a statement, and not a slip of the pen"
+        assert verdict == "refuted", "a twin that is only unproved may be true"

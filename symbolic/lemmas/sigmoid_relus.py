@@ -202,6 +202,10 @@ def logistic_slope_is_approximable(c: Context, parts: int = 20) -> None:
 
     goal = exists(fits, Reals(M, 3), Reals(M))
     c.claim(goal)
+    if parts < 0:
+        with c.counterexample(n=1, R=1), c.deny(goal, "a", "weights") as wrong:
+            wrong[1](0, 0)
+        return
 
     h = 2 * R / n
     knot, value, rate = _pieces(h)

@@ -143,7 +143,7 @@ CLAIMS = [
         "zuo",
         "Definition 8",
         expect="reduced",
-        twin=sigmoid_relus.logistic_slope_is_approximable.variant(parts=10**9),
+        twin=sigmoid_relus.logistic_slope_is_approximable.variant(parts=-20),
         note="It does not bound Definition 8's C = Σ|c|.",
     ),
     lemma_claim(
