@@ -10,6 +10,9 @@ from html.parser import HTMLParser
 import pytest
 
 import verify
+from numeric.evidence import undecided
+from verify.certificate import seal
+from verify.claims import Source
 from verify.notation import latex_text, markdown_text, mathml, short_number
 from verify.report import archive
 
@@ -120,6 +123,19 @@ def test_markdown_table_renders_users_text_as_text(cli, folder, hostile):
     assert f"[Lemma 10]\n{hostile}\nproved\n" in Parsed(rendered).text
     assert "REJECTED" in table
     assert markdown_text("two\nlines") == "two lines"
+
+
+@pytest.mark.parametrize(("format", "escaped"), [("markdown", markdown_text), ("latex", latex_text)])
+def test_a_table_gives_statement_hash_and_what_was_only_read(cli, folder, tmp_path, format, escaped):
+    right = verify.check(folder / "right.json")
+    seal(undecided("P = NP", "Hard."), id="open", title="Open", source=Source("user", "")).save(
+        tmp_path / "a.json"
+    )
+    table = cli("report", folder / "right.json", tmp_path, "--format", format).stdout
+    assert all(escaped(line) in table for line in right.statement.splitlines())
+    assert right.statement_sha256[:12] in table
+    assert "titles are the author's labels" in table
+    assert table.count("Only read, and not checked: evidence.") == 1
 
 
 def test_latex_text():

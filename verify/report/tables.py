@@ -1,27 +1,48 @@
 """The verdicts as a table: LaTeX for a paper's appendix, Markdown for a CI summary."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
+from certificates.checker import LABELS
 from verify.notation import latex_text, markdown_text
 from verify.report.entries import Contents, Entry, tally
 
-HEADINGS = ("Item", "Claim", "Verdict", "Cites")
-LATEX_COLUMNS = "".join(rf"p{{{share}\linewidth}}" for share in (0.15, 0.43, 0.11, 0.19))
+HEADINGS = ("Item", "Claim", "Verdict", "Cites", "Hash")
+LATEX_COLUMNS = "".join(rf"p{{{share}\linewidth}}" for share in (0.12, 0.29, 0.1, 0.14, 0.18))
+HASH_DIGITS = 12
+CAVEAT = (
+    "Each verdict is about the statement below it, whose SHA-256 starts with the hash. "
+    "Headings, items and titles are the author's labels, and are not checked."
+)
 
 
-def _row(entry: Entry) -> tuple[str, ...]:
+class Row(NamedTuple):
+    cells: tuple[str, ...]
+    below: tuple[str, ...] = ()
+    """The statement's lines, and then what the checker could only read."""
+
+
+def _row(entry: Entry) -> Row:
     certificate = entry.certificate
     cites = "; ".join(citation.title for citation in certificate.citations())
-    return entry.item, entry.title, certificate.verdict, cites
+    below = certificate.statement.splitlines()
+    if only_read := [field for field in certificate.finding.unchecked if field not in LABELS]:
+        below.append(f"Only read, and not checked: {', '.join(only_read)}.")
+    digits = certificate.statement_sha256[:HASH_DIGITS]
+    return Row((entry.item, entry.title, certificate.verdict, cites, digits), tuple(below))
 
 
-def _groups(contents: Contents) -> list[tuple[str, list[tuple[str, ...]]]]:
+def _groups(contents: Contents) -> list[tuple[str, list[Row]]]:
     groups = [
         (f"{work.title} ({work.authors})" if work.authors else work.title, [*map(_row, work.entries)])
         for work in contents.works
     ]
-    rejected: list[tuple[str, ...]] = [(r.path.name, r.reason, "REJECTED", "") for r in contents.rejections]
+    rejected = [Row((r.path.name, r.reason, "REJECTED", "", "")) for r in contents.rejections]
     return [("Rejected certificates", rejected), *groups] if rejected else groups
+
+
+def _depth(line: str) -> int:
+    return 1 + (len(line) - len(line.lstrip(" "))) // 2
 
 
 def summary(contents: Contents) -> str:
@@ -30,8 +51,8 @@ def summary(contents: Contents) -> str:
 
 
 def latex(contents: Contents) -> str:
-    def row(cells: Iterable[str]) -> str:
-        return " & ".join(rf"\raggedright {latex_text(cell)}" for cell in cells) + r" \tabularnewline"
+    def across(text: str) -> str:
+        return rf"\multicolumn{{{len(HEADINGS)}}}{{p{{0.95\linewidth}}}}{{{text}}} \\"
 
     lines = [
         r"% Needs \usepackage{amssymb,longtable}.",
@@ -39,18 +60,29 @@ def latex(contents: Contents) -> str:
         " & ".join(rf"\textbf{{{heading}}}" for heading in HEADINGS) + r" \\ \hline \endhead",
     ]
     for title, rows in _groups(contents):
-        heading = rf"\rule{{0pt}}{{3ex}}\emph{{{latex_text(title)}}}"
-        lines.append(rf"\multicolumn{{4}}{{p{{0.95\linewidth}}}}{{{heading}}} \\*")
-        lines += map(row, rows)
-    return "\n".join([*lines, r"\hline", r"\end{longtable}", ""])
+        lines.append(across(rf"\rule{{0pt}}{{3ex}}\emph{{{latex_text(title)}}}") + "*")
+        for row in rows:
+            lines.append(
+                " & ".join(rf"\raggedright {latex_text(cell)}" for cell in row.cells) + r" \tabularnewline"
+            )
+            # A row for each line, since a page can break only between rows.
+            lines += (
+                across(rf"\footnotesize\hspace*{{{_depth(line)}em}}{latex_text(line)}") for line in row.below
+            )
+    return "\n".join(
+        [*lines, r"\hline", across(rf"\footnotesize {latex_text(CAVEAT)}"), r"\end{longtable}", ""]
+    )
 
 
 def markdown(contents: Contents) -> str:
-    def row(cells: Iterable[str]) -> str:
-        return f"| {' | '.join(map(markdown_text, cells))} |"
+    def cells(texts: Iterable[str]) -> str:
+        return f"| {' | '.join(map(markdown_text, texts))} |"
 
-    lines = [summary(contents), ""]
+    lines = [summary(contents), "", CAVEAT, ""]
     for title, rows in _groups(contents):
-        lines += [f"### {markdown_text(title)}", "", row(HEADINGS), "|---" * len(HEADINGS) + "|"]
-        lines += [*map(row, rows), ""]
+        lines += [f"### {markdown_text(title)}", "", cells(HEADINGS), "|---" * len(HEADINGS) + "|"]
+        for row in rows:
+            lines.append(cells(row.cells))
+            lines += (f"| | {'&emsp;' * _depth(line)}{markdown_text(line)} | | | |" for line in row.below)
+        lines.append("")
     return "\n".join(lines)
