@@ -1,13 +1,14 @@
 """The `icl-verify` program."""
 
 import importlib
+import io
 import pkgutil
 import sys
 from typing import Annotated
 
 import typer
 
-from certificates.command import BAD_INPUT, FAILED
+from certificates.command import BAD_INPUT, FAILED, UNDECIDED
 from certificates.errors import InputError, Rejected
 from certificates.logic.work import set_up_process
 from verify import commands
@@ -44,6 +45,8 @@ def application() -> typer.Typer:
 
 def main() -> None:
     set_up_process()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         application()(prog_name="icl-verify")
     except Rejected as error:
@@ -52,3 +55,6 @@ def main() -> None:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
+    except MemoryError:
+        print("undecided: the work ran into the limit on this process's memory", file=sys.stderr)
+        sys.exit(UNDECIDED)
