@@ -8,8 +8,10 @@ import sys
 
 import pytest
 
-from verify import catalogue, runner
+from certificates import fields
+from verify import catalogue, prove, runner
 from verify.claims import Claim, Settings, Source
+from verify.workers import Worker, WorkerLost, finished
 
 QUICK = "masked-tokens-approach-continuous-measure"
 HEADER = "import multiprocessing, os, time\nfrom verify import lemma\n"
@@ -192,6 +194,38 @@ def test_a_crash_loses_no_other_certificate_and_output_stays_json(tmp_path):
     assert len([*(tmp_path / "out").iterdir()]) == 3
 
 
+def test_a_worker_that_dies_before_it_reads_its_task_is_lost_alone():
+    worker = Worker()
+    worker._process.kill()
+    worker.start(int, 60)
+    assert [*finished([worker])] == [worker]
+    with pytest.raises(WorkerLost, match="died with exit code"):
+        worker.result()
+    worker.stop()
+
+
+def test_a_limit_of_the_checker_leaves_a_lemma_undecided(monkeypatch, tmp_path):
+    (task,) = runner.select([str(lemma_file(tmp_path, lemma("right")))])
+    task.claim.lemma.evidence()
+    monkeypatch.setattr(runner, "_load_once", lambda _: {"right": task.claim})
+    monkeypatch.setattr(fields, "MAX_ELEMENTS", 5)
+    code, reason = runner._work(task.file, "right", Settings())
+    assert code == 3
+    assert "limit of 5 entries" in reason
+    assert prove(task.claim.lemma).verdict == "unknown"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a worker ends only between calls")
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_workers_end_with_the_program(tmp_path, stop):
+    file = lemma_file(tmp_path, lemma("busy", action="print('started'); 7 ** (10**8 + os.getpid())"))
+    with subprocess.Popen([sys.executable, "-m", "verify", "run", file], stderr=subprocess.PIPE) as process:
+        assert process.stderr.readline() == b"started\n"
+        getattr(process, stop)()
+        # The pipe closes only once every process that inherited it has ended.
+        assert process.communicate(timeout=20)[1] == b""
+
+
 def test_a_claim_is_stopped_at_its_time_limit(tmp_path):
     tasks = runner.select([str(lemma_file(tmp_path, lemma("hangs", action="time.sleep(600)")))])
     (stopped,) = runner.run(tasks, Settings(), time_limit=0.5)
@@ -213,7 +247,8 @@ def test_ctrl_c_keeps_what_was_finished(tmp_path):
     ) as process:
         assert process.stdout.readline() == "proved     done\n"
         os.killpg(process.pid, signal.SIGINT)
-        _, errors = process.communicate(timeout=60)
+        output, errors = process.communicate(timeout=60)
     assert process.returncode == 130
     assert errors.startswith("Interrupted after 1 of 2 claims")
+    assert output == "1 proved. 1 not checked.\n"
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["done.json"]

@@ -6,6 +6,10 @@ Each loads on first use, so that nobody waits for torch without need.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from verify.own_packages import refuse_if_hidden
+
+refuse_if_hidden()
+
 if TYPE_CHECKING:
     from certificates.errors import InputError, Rejected
     from numeric.forward import forward, states

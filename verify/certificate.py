@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from certificates import checker, fields
+from certificates.errors import InputError, LimitError
 from certificates.fields import Json
 from certificates.finding import Finding, Progress, Tolerance, Verdict, no_progress
 from verify.claims import Settings, Source
@@ -82,6 +83,20 @@ class Certificate:
             + "\n\\end{align*}"
         )
 
+    def __bool__(self) -> bool:
+        """True if the statement is established. Any other verdict raises, since `not` would pass on it."""
+        if self.verdict in ("proved", "reduced", "certified"):
+            return True
+        raise InputError(
+            "\n".join(
+                [
+                    f"{self.id} is {self.verdict}, so its certificate does not count as true. "
+                    f'To ask for a verdict, write `.verdict == "{self.verdict}"`.',
+                    *self.remarks,
+                ]
+            )
+        )
+
     def __repr__(self) -> str:
         return f"<Certificate {self.id}: {self.verdict}>"
 
@@ -118,6 +133,11 @@ def check(path: str | PathLike[str]) -> Certificate:
     """Read a certificate and re-check it. Raises `Rejected`, naming the field, unless it holds."""
     document = fields.load(Path(path))
     return Certificate(document, checker.check(document))
+
+
+def past_limit(error: LimitError) -> str:
+    """Why a claim is undecided: a limit says nothing against it."""
+    return f"Checking it ran into a limit: {error}"
 
 
 @cache

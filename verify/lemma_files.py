@@ -1,45 +1,67 @@
 """Users' own lemmas: loading a file of them, proving one, and requiring a verdict."""
 
 import runpy
-import sys
 import traceback
 from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from certificates.errors import InputError
+from certificates.fields import PastLimit
 from certificates.finding import VERDICTS
+from numeric.evidence import undecided
 from symbolic.language import Lemma
-from verify.certificate import Certificate, seal
+from verify.certificate import Certificate, past_limit, seal
 from verify.claims import Claim, Source, lemma_claim
+from verify.collection import collect
+from verify.neighbours import Neighbours, names_in
+from verify.own_packages import OUR_PACKAGES
+
+_NEIGHBOURS: dict[Path, Neighbours] = {}
+
+
+def beside(path: Path | None) -> AbstractContextManager[None]:
+    """Let the block import what lies beside a loaded file, as its lemmas' functions may."""
+    return _NEIGHBOURS[path].entered() if path else nullcontext()
 
 
 def load(path: Path) -> list[Claim]:
-    """Run the file, as Python would, and give the lemmas that it names."""
-    sys.path.insert(0, str(path.parent))
+    """Run the file, as Python would, and give its lemmas."""
+    _NEIGHBOURS[path] = Neighbours(path.parent)
+    name = f"_{path.stem}" if path.stem in (*OUR_PACKAGES, "__main__") else path.stem
     try:
-        names = runpy.run_path(str(path), run_name=path.stem)
-    except Exception as error:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
-        ]
-        place = f"{path}:{lines[-1]}" if lines else str(path)
-        raise InputError(f"{place}: {type(error).__name__}: {error}") from None
-    finally:
-        sys.path.pop(0)
-    lemmas = dict.fromkeys(
-        value for name, value in names.items() if isinstance(value, Lemma) and name[0] != "_"
-    )
-    ids = [lemma.id for lemma in lemmas]
-    if len(set(ids)) != len(ids):
-        raise InputError(
-            f"{path}: two lemmas have the id {max(ids, key=ids.count)}; name a variant: `variant('id', ...)`"
-        )
-    return [lemma_claim(lemma, "user", lemma.source, expect=lemma.expect) for lemma in lemmas]
+        with beside(path):
+            namespace = runpy.run_path(str(path), run_name=name)
+    except KeyboardInterrupt:
+        raise
+    except SystemExit:
+        raise InputError(f"{path} calls exit() as it loads, so its lemmas can't be checked") from None
+    except BaseException as error:  # Pytest's skip is no `Exception`.
+        raise InputError(_fault_in(path, error)) from None
+    return [
+        replace(lemma_claim(each.lemma, "user", each.lemma.source, expect=each.lemma.expect), id=each.id)
+        for each in collect(namespace)
+    ]
+
+
+def _fault_in(path: Path, error: BaseException) -> str:
+    lines = [each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == str(path)]
+    message = f"{path}{f':{lines[-1]}' if lines else ''}: {type(error).__name__}: {error}"
+    clashes = [name for name in names_in(path.parent) if name in OUR_PACKAGES and name in str(error)]
+    if clashes and isinstance(error, ImportError | AttributeError):
+        message += f". Your module {clashes[0]} has the name of one of icl-verify's packages; rename it"
+    return message
 
 
 def prove(lemma: Lemma) -> Certificate:
     """Search for a proof or a witness, and have the checker decide."""
-    return seal(lemma.evidence(), id=lemma.id, title=lemma.title, source=Source("user", lemma.source))
+    sealed = partial(seal, id=lemma.id, title=lemma.title, source=Source("user", lemma.source))
+    try:
+        return sealed(lemma.evidence())
+    except PastLimit as error:
+        return sealed(undecided(lemma.title, past_limit(error)))
 
 
 def require(
@@ -79,4 +101,5 @@ def require(
         )
     if complaints:
         raise AssertionError("\n".join([*complaints, "", certificate.statement]))
+    lemma.required = True
     return certificate

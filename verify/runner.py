@@ -2,30 +2,35 @@
 
 import difflib
 import fnmatch
-import multiprocessing
-import os
 import sys
 import traceback
 from collections import defaultdict, deque
 from collections.abc import Collection, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import redirect_stdout
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from certificates import checker
 from certificates.command import BAD_INPUT, FAILED, OK, UNDECIDED
-from certificates.errors import InputError, Rejected
+from certificates.errors import InputError, LimitError, Rejected
 from certificates.fields import Json
-from certificates.logic.work import set_up_process
 from numeric.evidence import undecided
 from verify import catalogue
-from verify.certificate import Certificate, seal
+from verify.certificate import Certificate, past_limit, seal
 from verify.claims import Claim, Settings
+from verify.workers import Worker, WorkerLost, finished
 
 TIME_LIMIT = 300.0
 """Seconds for one claim, its replay included."""
+
+
+class FaultyFile(InputError):
+    """A lemma file from which no lemmas can be taken."""
+
+    def __init__(self, message: str, file: Path) -> None:
+        super().__init__(message)
+        self.file = file
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,12 @@ class Task:
     claim: Claim
     file: Path | None = None
     """The user's file that holds the claim, or None for the catalogue."""
+
+    @property
+    def home(self) -> object:
+        """Equal for one lemma, whether its own file or a neighbour that imports it was named."""
+        place = self.claim.lemma and self.claim.lemma.place
+        return self.file and (self.file.parent, place or self.file)
 
     def accepted(self, required: Collection[str] = ()) -> set[str]:
         """The verdicts that pass. `required` replaces a user's lemma's, and narrows the catalogue's."""
@@ -69,7 +80,7 @@ def select(patterns: Sequence[str]) -> list[Task]:
         for task in _from_file(Path(pattern)) if pattern.endswith(".py") else _from_catalogue(pattern):
             # Some file systems take two ids that differ only in case for one name.
             first = tasks.setdefault(task.claim.id.casefold(), task)
-            if (first.file, first.claim.id) != (task.file, task.claim.id):
+            if (first.home, first.claim.id) != (task.home, task.claim.id):
                 places = " and ".join(str(each.file or "the catalogue") for each in (first, task))
                 raise InputError(f"the id {task.claim.id} stands in {places}; rename one, or run them apart")
     return list(tasks.values())
@@ -99,17 +110,20 @@ def _from_catalogue(pattern: str) -> list[Task]:
 
 
 def _from_file(path: Path) -> list[Task]:
-    if not path.is_file():
-        raise InputError(f"there is no file {path}")
-    path = path.resolve()
-    claims = _load(path)
-    if not claims:
-        raise InputError(f"{path} holds no lemma")
-    for id in claims:
-        if not checker.ID.fullmatch(id):
-            raise InputError(
-                f"{path}: the id {id!r} may hold only up to 120 ASCII letters, digits, _ . and -"
-            )
+    path, spelled = path.resolve(), path
+    try:
+        if not path.is_file():
+            raise InputError(f"there is no file {spelled}")
+        claims = _load(path)
+        if not claims:
+            raise InputError(f"{path} holds no lemma")
+        for id in claims:
+            if not checker.ID.fullmatch(id):
+                raise InputError(
+                    f"{path}: the id {id!r} may hold only up to 120 ASCII letters, digits, _ . and -"
+                )
+    except InputError as error:
+        raise FaultyFile(str(error), path) from None
     return [Task(claim, path) for claim in claims.values()]
 
 
@@ -118,11 +132,8 @@ def _load(file: Path | None) -> dict[str, Claim]:
         return catalogue.claims()
     from verify import lemma_files
 
-    try:
-        with redirect_stdout(sys.stderr):
-            return {claim.id: claim for claim in lemma_files.load(file)}
-    except SystemExit:
-        raise InputError(f"{file} calls exit() as it loads, so its lemmas can't be checked") from None
+    with redirect_stdout(sys.stderr):
+        return {claim.id: claim for claim in lemma_files.load(file)}
 
 
 _load_once = cache(_load)
@@ -146,23 +157,24 @@ def _seal(claim: Claim, evidence: Json, settings: Settings) -> Certificate:
     )
 
 
-def _start_worker() -> None:
-    set_up_process()
-    # What a lemma prints must not land in the JSON on standard output.
-    os.dup2(2, 1)
-    # A float sum depends on the number of threads, which so must not depend on the number of workers.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-
-
 def _work(file: Path | None, id: str, settings: Settings) -> Certificate | tuple[int, str]:
     """The certificate, or a fault and its reason. A claim holds closures, so it is loaded here anew."""
+    from verify.lemma_files import beside
+
     try:
-        return certify(_load_once(file)[id], settings)
+        if (claim := _load_once(file).get(id)) is None:
+            raise InputError(f"{file} did not declare {id} when it was loaded again")
+        with beside(file):
+            return certify(claim, settings)
+    except LimitError as error:
+        return UNDECIDED, past_limit(error)
     except Rejected as error:
         return FAILED, f"The checker rejected the evidence: {error}"
     except InputError as error:
         return BAD_INPUT, f"Bad input: {error}"
-    except (Exception, SystemExit) as error:
+    except MemoryError:
+        return UNDECIDED, "The search ran into the limit on this process's memory."
+    except BaseException as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         return UNDECIDED, f"The search crashed at {Path(place.filename).name}:{place.lineno} with {error!r}."
 
@@ -175,17 +187,7 @@ def _by_topic(tasks: Sequence[Task]) -> list[deque[Task]]:
     return sorted(topics.values(), key=len)
 
 
-def _outcome(
-    task: Task, future: "Future[Certificate | tuple[int, str]]", settings: Settings, time_limit: float
-) -> Outcome:
-    import pebble
-
-    try:
-        answer = future.result()
-    except TimeoutError:
-        answer = UNDECIDED, f"Stopped at the time limit of {time_limit:g} s; --timeout raises it."
-    except pebble.ProcessExpired as error:
-        answer = UNDECIDED, f"The worker died with exit code {error.exitcode}."
+def _outcome(task: Task, answer: Certificate | tuple[int, str], settings: Settings) -> Outcome:
     if isinstance(answer, Certificate):
         return Outcome(task, answer)
     fault, reason = answer
@@ -196,35 +198,40 @@ def run(
     tasks: Sequence[Task], settings: Settings, *, jobs: int = 1, time_limit: float = TIME_LIMIT
 ) -> Generator[Outcome, None, None]:
     """Each task's outcome as soon as it is there. Closing the generator kills the workers."""
-    import pebble
+    waiting, queues = _by_topic(tasks), [deque[Task]() for _ in range(min(jobs, len(tasks)))]
+    running: dict[Worker, tuple[int, Task]] = {}
 
-    # A forked worker can't use CUDA, and inherits locks held by this process's threads.
-    spawn = multiprocessing.get_context("spawn")
-    workers = [
-        pebble.ProcessPool(1, initializer=_start_worker, context=spawn) for _ in range(min(jobs, len(tasks)))
-    ]
-    waiting, queues = _by_topic(tasks), [deque[Task]() for _ in workers]
-    running: dict[Future[Certificate | tuple[int, str]], tuple[int, Task]] = {}
-
-    def start(worker: int) -> None:
+    def start(lane: int, idle: Worker | None = None) -> None:
         """Its topic's next claim; else a new topic; else help with the longest that is left."""
-        if not queues[worker] and waiting:
-            queues[worker] = waiting.pop()
-        if queue := queues[worker] or max(queues, key=len):
-            task = queue.popleft()
-            future = workers[worker].schedule(_work, (task.file, task.claim.id, settings), timeout=time_limit)
-            running[future] = worker, task
+        if not queues[lane] and waiting:
+            queues[lane] = waiting.pop()
+        queue = queues[lane] or max(queues, key=len)
+        # A process serves one file only, so that nothing that a file leaves behind reaches another.
+        if idle and not (queue and queue[0].file == running[idle][1].file):
+            retire(idle)
+        if queue:
+            task, worker = queue.popleft(), idle if idle in running else Worker()
+            running[worker] = lane, task
+            worker.start(partial(_work, task.file, task.claim.id, settings), time_limit)
+
+    def retire(worker: Worker) -> None:
+        worker.stop()
+        del running[worker]
 
     try:
-        for worker in range(len(workers)):
-            start(worker)
+        for lane in range(len(queues)):
+            start(lane)
         while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                worker, task = running.pop(future)
-                start(worker)
-                yield _outcome(task, future, settings, time_limit)
+            for worker in finished([*running]):
+                lane, task = running[worker]
+                try:
+                    answer = worker.result()
+                    start(lane, worker)
+                except WorkerLost as loss:
+                    answer = UNDECIDED, str(loss)
+                    retire(worker)
+                    start(lane)
+                yield _outcome(task, answer, settings)
     finally:
-        for pool in workers:
-            pool.stop()
-        for pool in workers:
-            pool.join()
+        for worker in [*running]:
+            retire(worker)

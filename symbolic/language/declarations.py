@@ -1,5 +1,7 @@
 """Which lemmas a module declares. They are noted as they are made, since a name may not keep hold of one."""
 
+import inspect
+import re
 import traceback
 from collections.abc import Mapping
 from typing import Any, NoReturn, Self
@@ -33,7 +35,7 @@ class Declared:
         """Note it in the module that is loading, with the marks of the function `marked`."""
         self.pytestmark = list(getattr(marked, "pytestmark", ()))
         outside = False
-        for frame, line in traceback.walk_stack(None):
+        for frame, line in traceback.walk_stack(inspect.currentframe()):
             module = frame.f_globals.get("__name__", "")
             if not module.startswith(f"{__package__}."):
                 outside = True
@@ -46,6 +48,10 @@ class Declared:
                     frame.f_globals.setdefault(_NOTED, []).append(self)
                 break
         return self
+
+
+def id_of(name: str) -> str:
+    return re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")[:100] or "lemma"
 
 
 def declared_in(namespace: Mapping[str, Any]) -> list[Any]:

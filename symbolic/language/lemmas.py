@@ -1,7 +1,6 @@
 """`@lemma`: run a lemma's function, and turn what comes of it into evidence for the checker."""
 
 import inspect
-import re
 import time
 import traceback
 from collections.abc import Callable, Iterator
@@ -22,7 +21,7 @@ from certificates.logic.notation import FALSE, both, implies
 from certificates.logic.statement import Statement
 from certificates.logic.terms import Term, make
 from symbolic.language.context import Context, Stated
-from symbolic.language.declarations import Declared
+from symbolic.language.declarations import Declared, id_of
 from symbolic.language.serialization import open_evidence, proof_evidence, witness_evidence
 from symbolic.tactics import rules
 from symbolic.tactics.instances import Finder
@@ -290,7 +289,7 @@ def lemma(
     """
 
     def make_lemma(function: Body) -> Lemma:
-        name = re.sub("[^a-z0-9]+", "-", function.__name__.lower()).strip("-")[:100] or "lemma"
+        name = id_of(function.__name__)
         title = (inspect.getdoc(function) or name).splitlines()[0].rstrip(".")
         return Lemma(function, name, title, source, expect, seconds)._declare(function)
 

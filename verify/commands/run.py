@@ -13,6 +13,7 @@ from certificates.finding import VERDICTS
 from numeric import devices
 from verify import runner
 from verify.claims import Settings
+from verify.out_folder import out_folder
 from verify.runner import Outcome
 from verify.terminal import JsonFlag, print_json, say, warn
 
@@ -41,28 +42,31 @@ def command(
     required = () if require is None else _verdicts(require)
     if not 0 < timeout <= MAX_SECONDS:
         raise InputError(f"--timeout must be above 0 and at most {MAX_SECONDS:,} seconds")
-    if out and out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file; --out takes a folder, which gets a certificate for each claim")
-    tasks = runner.select(patterns or [])
     settings = Settings(seed, devices.resolve(device))
     finished: dict[str, Outcome] = {}
-    try:
-        with closing(runner.run(tasks, settings, jobs=jobs, time_limit=timeout)) as stream:
-            for outcome in stream:
-                if out:
-                    outcome.certificate.save(out / f"{outcome.certificate.id}.json")
-                finished[outcome.certificate.id] = outcome
-                if not as_json:
-                    say(_line(outcome, required))
-    except KeyboardInterrupt:
-        kept = f"; their certificates are in {out}" if out and finished else ""
-        warn(f"Interrupted after {len(finished)} of {len(tasks)} claims{kept}.")
+    interrupted = False
+    with out_folder(out, "run") as folder:
+        tasks = runner.select(patterns or [])
+        if folder:
+            folder.expect({task.claim.id: task.file for task in tasks})
+        try:
+            with closing(runner.run(tasks, settings, jobs=jobs, time_limit=timeout)) as stream:
+                for outcome in stream:
+                    if folder:
+                        folder.save(outcome.certificate, outcome.task.file)
+                    finished[outcome.certificate.id] = outcome
+                    if not as_json:
+                        say(_line(outcome, required))
+        except KeyboardInterrupt:
+            interrupted = True
+            kept = f"; their certificates are in {out}" if out and finished else ""
+            warn(f"Interrupted after {len(finished)} of {len(tasks)} claims{kept}.")
     outcomes = [finished[task.claim.id] for task in tasks if task.claim.id in finished]
     if as_json:
         print_json([_record(outcome, required, out) for outcome in outcomes])
     elif outcomes:
-        say(_summary(outcomes, required))
-    raise typer.Exit(runner.exit_code(outcomes, required) if len(outcomes) == len(tasks) else INTERRUPTED)
+        say(_summary(outcomes, required, f"{len(tasks) - len(outcomes)} not checked." if interrupted else ""))
+    raise typer.Exit(INTERRUPTED if interrupted else runner.exit_code(outcomes, required))
 
 
 def _verdicts(text: str) -> list[str]:
@@ -100,8 +104,9 @@ def _record(outcome: Outcome, required: Collection[str], out: Path | None) -> Js
     }
 
 
-def _summary(outcomes: Sequence[Outcome], required: Collection[str]) -> str:
+def _summary(outcomes: Sequence[Outcome], required: Collection[str], left: str) -> str:
     counts = Counter(outcome.certificate.verdict for outcome in outcomes)
     tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
     failed = [outcome.certificate.id for outcome in outcomes if outcome.exit_code(required)]
-    return f"{tally}. " + (f"{len(failed)} failed: {', '.join(failed)}." if failed else "All as expected.")
+    failures = f"{len(failed)} failed: {', '.join(failed)}." if failed else ""
+    return f"{tally}. " + (f"{failures} {left}".strip() or "All as expected.")
