@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: certificates recheck report test test-slow lint coq gpu benchmarks mutants
+.PHONY: certificates recheck report test test-slow lint wheel coq gpu benchmarks mutants
 
 certificates: $(READY)
 	rm -rf build/certificates
@@ -19,7 +19,7 @@ test: $(READY)
 	$(BIN)/pytest -q -n 2 -m "not slow and not coq"
 
 test-slow: $(READY)
-	$(BIN)/pytest -q -n 2 -m "slow and not coq"
+	$(BIN)/pytest -q -n 2 -m "slow and not coq and not wheel"
 
 # After `make certificates`.
 coq: $(READY)
@@ -32,6 +32,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel: $(READY)
+	$(BIN)/pytest -q -m wheel tests/test_wheel.py
 
 benchmarks: $(READY)
 	for script in benchmarks/*.py; do $(BIN)/python $$script || exit 1; done
