@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "symbolic.language": (
         "Context Expr Fact Head Integral Lambda Lemma Maps Max Measures Min Network Pairs Propositions "
-        "Reals Sum Units all_of array ceiling discrete every every_natural exists exp eye forall "
+        "Reals Sum Units all_of array ceiling discrete every every_natural exact exists exp eye forall "
         "has_derivative identical implies indicator lemma log mean natural norm2 ones outer pair "
         "probability push_forward relu some sqrt weighted zeros "
     ),

@@ -1,7 +1,7 @@
 """The notation in which lemmas and weights are written. `verify` offers the same names."""
 
 from symbolic.language.context import Context
-from symbolic.language.expressions import Expr, Reals, array, identical
+from symbolic.language.expressions import Expr, Reals, array, exact, identical
 from symbolic.language.functions import (
     Integral,
     Lambda,
@@ -64,6 +64,7 @@ __all__ = [
     "discrete",
     "every",
     "every_natural",
+    "exact",
     "exists",
     "exp",
     "eye",

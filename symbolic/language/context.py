@@ -10,7 +10,7 @@ from certificates.errors import InputError
 from certificates.logic import kernel
 from certificates.logic.definitions import Definition, Equation, is_plain
 from certificates.logic.normal import normal
-from certificates.logic.notation import ONE, ZERO, both, lam
+from certificates.logic.notation import ONE, ZERO, both, lam, nat
 from certificates.logic.statement import Statement, Variable
 from certificates.logic.terms import REAL, Sort, Term, abstract, fresh, substitute
 from certificates.networks.description import LAYER
@@ -18,8 +18,10 @@ from certificates.networks.meaning import Pass, State
 from symbolic.language import gradients
 from symbolic.language.expressions import Expr, Reals, Value, array, lift, number, proposition, symbol
 from symbolic.language.functions import forall, has_derivative, natural
+from symbolic.language.indices import fails
 from symbolic.language.layers import Network, plain_definition, recurrence
 from symbolic.language.proof import Fact, Facts, Scope
+from symbolic.language.refusals import MissingAttribute, Opaque
 from symbolic.language.spaces import arrays
 from symbolic.language.steps import Steps
 from symbolic.tactics import rules
@@ -35,15 +37,19 @@ class Stated(Exception):
     """Ends a run that wants only the statement."""
 
 
-class Tokens:
+class Tokens(Opaque):
     """The tokens at one point of a transformer. `.w` is slot w: a matrix with a row per token, or a vector."""
+
+    _advice = "these are the tokens with all their slots: name a slot, like H.x == G.x or H.x[i]"
 
     def __init__(self, run: Pass, state: State) -> None:
         self._run, self._state = run, state
 
     def __getattr__(self, slot: str) -> Expr:
+        if slot.startswith("_"):
+            raise AttributeError(slot)
         if slot not in self._state:
-            raise InputError(f"there is no slot {slot!r}; the slots are {', '.join(self._state)}")
+            raise MissingAttribute(f"there is no slot {slot!r}; the slots are {', '.join(self._state)}")
         size, values = self._run.description.sizes[slot], self._state[slot]
         if size is ONE:
             return array(self._run.tokens, lambda i: values(i.term, ZERO))
@@ -66,16 +72,24 @@ class Output(Tokens):
 
     def after(self, layers: Value, *, stage: int = 1) -> Tokens:
         """After that many layers of a stage."""
-        return self._at(self._run.unrolled[1][stage - 1][0], layers)
+        return self._at(number(layers), stage, is_within=False)
 
     def within(self, layer: Value, *, stage: int = 1) -> Tokens:
         """Between the attention and the MLP of a layer, counted from 0."""
-        return self._at(self._run.unrolled[1][stage - 1][1], layer)
+        return self._at(number(layer), stage, is_within=True)
 
-    def _at(self, state: State, layer: Value) -> Tokens:
-        return Tokens(
-            self._run, {slot: substitute(term, {LAYER: number(layer)}) for slot, term in state.items()}
-        )
+    def _at(self, layer: Term, stage: int, *, is_within: bool) -> Tokens:
+        stages = self._run.description.stages
+        if type(stage) is not int or not 1 <= stage <= len(stages):
+            raise InputError(f"there is no stage {stage!r}: the stages are counted from 1 to {len(stages)}")
+        last = normal(stages[stage - 1].repeat - int(is_within))
+        if fails(nat(layer), layer <= last):
+            raise InputError(
+                f"{Expr(layer)} is outside 0, …, {Expr(last)}: layers are counted within stage {stage}, "
+                "and stage=... names another"
+            )
+        state = self._run.unrolled[1][stage - 1][is_within]
+        return Tokens(self._run, {slot: substitute(term, {LAYER: layer}) for slot, term in state.items()})
 
 
 def _filled(value: Term, sort: Sort, name: str) -> Term:
@@ -171,6 +185,9 @@ class Context(Steps):
 
     def grad(self, loss: Callable[[Expr], Value], at: Expr, *, name: str = "gradient") -> Expr:
         """The gradient of the loss at a vector. That it is the gradient becomes one of the claims."""
+        if len(lift(at).shape) != 1:
+            raise InputError("a gradient is taken at a vector; for a number use has_derivative")
+        at = lift(at)
         w = Expr(fresh(at.term.sort), at.space)
         known = {
             group[0].name: group[0].body

@@ -1,16 +1,21 @@
 """Numbers, vectors, matrices, maps and propositions, with NumPy's and SymPy's operators."""
 
+import math
 import numbers
 import operator
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from certificates.errors import InputError
 from certificates.logic import notation
 from certificates.logic.normal import normal
 from certificates.logic.printing import Printer
 from certificates.logic.terms import PROP, REAL, Term, as_term, make, variable
+from symbolic.language.callbacks import taking
+from symbolic.language.indices import require_index, require_natural, slice_length
+from symbolic.language.refusals import MissingAttribute, Opaque, Unevaluated, refused
 from symbolic.language.spaces import Space, arrays, of_sort
 
 if TYPE_CHECKING:
@@ -19,18 +24,55 @@ if TYPE_CHECKING:
     Operand: TypeAlias = "Expr | Term | Fraction | int"
 
 Value = Any
-"""An `Expr`, or an exact number: an int, a Fraction or a SymPy rational."""
+"""An `Expr`; an exact number (an int, a Fraction or a SymPy rational); or a list or NumPy array of those."""
+
+_UFUNCS: dict[str, Callable[..., Value]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "power": operator.pow,
+    "matmul": operator.matmul,
+    "less": operator.lt,
+    "less_equal": operator.le,
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+}
 
 
-class Expr:
+def numpy_operator(self: Value, ufunc: Value, method: str, *inputs: Value, **options: Value) -> Value:
+    """NumPy calls this for an operator that has one of its arrays or scalars on the left."""
+    if method != "__call__" or options or ufunc.__name__ not in _UFUNCS:
+        self.__array_function__()
+    return _UFUNCS[ufunc.__name__](*(each if _defers(each) else lift(each) for each in inputs))
+
+
+class Expr(Unevaluated):
     """A term of the kernel, with its space. A comparison of arrays holds if it holds of every entry."""
 
-    __array_ufunc__ = None
+    acts_on_tokens = False
+    __array_ufunc__ = numpy_operator
     _op_priority = 100.0  # SymPy numbers on the left leave the operation to us.
+
+    compares_arrays = False
+    """NumPy would have an array of truth values here, where the term is their conjunction."""
+    may_be_total = False
+    """It comes from a matrix summed with no axis named: an array here, and one number in NumPy."""
 
     def __init__(self, term: Term, space: Space | None = None) -> None:
         self.term = term
         self.space = space or of_sort(term.sort)
+
+    if not TYPE_CHECKING:  # Or every misspelt attribute would pass the type checker.
+
+        def __getattr__(self, name):
+            if name == "__array__" and self.space.shape:  # NumPy would take the array for one number.
+                self.__array_function__()
+            raise MissingAttribute(
+                f"a formula has no .{name}: it has .shape and .T, and Sum, mean, Max, Min and others are functions"
+            )
 
     @property
     def shape(self) -> tuple["Expr", ...]:
@@ -40,7 +82,7 @@ class Expr:
     def T(self) -> "Expr":
         if len(self.space.shape) != 2:
             raise InputError(f"only a matrix has a transpose, and this has shape {_shape_text(self)}")
-        return array(self.shape[::-1], lambda a, b: self.term(b.term, a.term))
+        return _tabulated(self.space.shape[::-1], lambda a, b: self.term(b.term, a.term))
 
     @property
     def first(self) -> "Expr":
@@ -56,19 +98,14 @@ class Expr:
     def _repr_latex_(self) -> str:
         return f"${Printer(self.term.free, latex=True).text(self.term)}$"
 
-    def __bool__(self) -> NoReturn:
-        raise InputError("a formula has no truth value in Python: write (a <= b) & (b <= c), with &, | and ~")
-
-    def __iter__(self) -> NoReturn:
-        raise InputError("a symbolic array cannot be looped over: use Sum, array or every")
-
-    def __hash__(self) -> int:
-        return hash(self.term)
-
     def __getitem__(self, key: Value) -> "Expr":
         keys, shape = key if isinstance(key, tuple) else (key,), self.space.shape
         if not shape and self.term.sort[0] == "function":
             raise InputError("this is a map, which has no shape: call it, like f(i), in place of f[i]")
+        if dots := [position for position, part in enumerate(keys) if part is Ellipsis]:
+            keys = (*keys[: dots[0]], *[slice(None)] * (len(shape) + 1 - len(keys)), *keys[dots[0] + 1 :])
+        if any(part is None for part in keys):
+            raise InputError("None adds no axis here: write outer(u, v), or array((n, d), lambda i, a: ...)")
         if len(keys) > len(shape):
             raise InputError(f"too many indices for {self}, whose shape is {_shape_text(self)}")
         keys += (slice(None),) * (len(shape) - len(keys))
@@ -80,7 +117,7 @@ class Expr:
                 *(start if size is None else _offset(next(free).term, start) for start, size in picks)
             )
 
-        return array([size for _, size in picks if size is not None], entry)
+        return _tabulated([size for _, size in picks if size is not None], entry)
 
     def __call__(self, *arguments: Value) -> "Expr":
         result = self
@@ -89,7 +126,7 @@ class Expr:
                 raise InputError(f"{self} does not take {len(arguments)} arguments; an array takes [ ]")
             domain, codomain = result.space.parts
             if domain.shape and argument.space.shape:
-                _require_same(domain.shape, argument.space.shape, f"the argument of {self}")
+                require_same(domain.shape, argument.space.shape, f"the argument of {self}")
             result = Expr(result.term(argument.term), codomain)
         return result
 
@@ -110,10 +147,17 @@ class Expr:
     @overload
     def __mul__(self, other: "Operand") -> "Expr": ...
     def __mul__(self, other: Value) -> Value:
-        return NotImplemented if _defers(other) else entrywise(operator.mul, self, other)
+        return NotImplemented if _defers(other) else entrywise(operator.mul, self, self._factor(other))
 
     def __rmul__(self, other: Value) -> "Expr":
-        return entrywise(operator.mul, other, self)
+        return entrywise(operator.mul, self._factor(other), self)
+
+    def _factor(self, other: Value) -> Value:
+        if isinstance(other, list | tuple) and not self.space.shape:
+            raise InputError(
+                "a list times a number is ambiguous: to repeat, write a * ones(n); to scale, exact([...]) * a"
+            )
+        return other
 
     def __truediv__(self, other: Value) -> "Expr":
         return entrywise(operator.truediv, self, other)
@@ -122,6 +166,8 @@ class Expr:
         return entrywise(operator.truediv, other, self)
 
     def __pow__(self, other: Value) -> "Expr":
+        if isinstance(other, float):
+            raise InputError(f"{other} is a float, and an exponent must be an integer; for a root use sqrt")
         exponent = lift(other).term
         if exponent.op == "num" and exponent.data.denominator != 1:
             raise InputError("an exponent must be an integer; for a root use sqrt")
@@ -130,7 +176,14 @@ class Expr:
         return entrywise(operator.pow, self, other)
 
     def __rpow__(self, other: Value) -> "Expr":
-        return entrywise(operator.pow, other, self)
+        caller = sys._getframe(1)
+        if caller.f_code is Fraction.__pow__.__code__:
+            # In Python 3.11, a Fraction rounds itself to a float on the way here.
+            other = caller.f_locals[caller.f_code.co_varnames[0]]
+        return lift(other) ** self
+
+    def __pos__(self) -> "Expr":
+        return _numeric(self)
 
     def __neg__(self) -> "Expr":
         return entrywise(operator.neg, self)
@@ -149,8 +202,10 @@ class Expr:
         rows, columns = self.space.shape[:-1], right.space.shape[1:]
         if not self.space.shape or not right.space.shape:
             raise InputError("@ needs a vector or matrix on each side; for a number use *")
+        if len(columns) > 1:
+            raise InputError("@ takes no stack of matrices on its right: write array(n, lambda i: A @ B[i])")
         inner = self.space.shape[-1]
-        _require_same((inner,), right.space.shape[:1], f"{_shape_text(self)} @ {_shape_text(right)}")
+        require_same((inner,), right.space.shape[:1], f"{_shape_text(self)} @ {_shape_text(right)}")
 
         def entry(*indices: Expr) -> Term:
             at = [index.term for index in indices]
@@ -158,7 +213,10 @@ class Expr:
                 inner, lambda k: self.term(*at[: len(rows)], k) * right.term(k, *at[len(rows) :])
             )
 
-        return array(rows + columns, entry)
+        return _tabulated(rows + columns, entry)
+
+    def __rmatmul__(self, other: Value) -> "Expr":
+        return lift(other) @ self
 
     def __le__(self, other: Value) -> "Expr":
         return _compared(operator.le, self, other)
@@ -174,24 +232,49 @@ class Expr:
 
     def __eq__(self, other: Value) -> "Expr":  # type: ignore[override]
         if self.term.sort == PROP:
-            return Expr(notation.iff(self.term, proposition(other)))
+            return Expr(notation.iff(one_truth(self, "=="), one_truth(other, "==")))
         return _compared(notation.eq, self, other) if self.space.is_numeric else identical(self, other)
 
+    __hash__ = refused(
+        "a formula cannot be in a set, be a key, or go to a cached or SymPy function, which see its spelling and "
+        "not its value: use a list, or names as keys; for `a in {b, c}` write (a == b) | (a == c)"
+    )
+
     def __ne__(self, other: Value) -> "Expr":  # type: ignore[override]
-        return ~lift(self == other)
+        equal = lift(self == other)
+        if equal.compares_arrays:
+            raise InputError(
+                "u != v is ambiguous for arrays: if some entry differs, write ~all_of(u == v); "
+                "if every entry does, abs(u - v) > 0"
+            )
+        return ~equal
 
     def __and__(self, other: Value) -> "Expr":
-        return Expr(notation.both(proposition(self), proposition(other)))
+        return _connected(notation.both, self, other)
+
+    def __rand__(self, other: Value) -> "Expr":
+        return _connected(notation.both, other, self)
 
     def __or__(self, other: Value) -> "Expr":
-        return Expr(notation.either(proposition(self), proposition(other)))
+        if self.compares_arrays:  # With one truth value on either side, both readings agree.
+            one_truth(other, "|")
+        return _connected(notation.either, self, other)
+
+    def __ror__(self, other: Value) -> "Expr":
+        return _connected(notation.either, other, self)
 
     def __invert__(self) -> "Expr":
-        return Expr(notation.negation(proposition(self)))
+        return Expr(notation.negation(one_truth(self, "~")))
 
 
 def _defers(other: Value) -> bool:
     return getattr(other, "acts_on_tokens", False)
+
+
+def _connected(connective: Callable[..., Term], *parts: Value) -> Expr:
+    result = Expr(connective(*map(proposition, parts)))
+    result.compares_arrays = any(lift(part).compares_arrays for part in parts)
+    return result
 
 
 def lift(value: Value) -> Expr:
@@ -204,17 +287,29 @@ def lift(value: Value) -> Expr:
     if isinstance(value, numbers.Rational):
         return Expr(as_term(Fraction(int(value.numerator), int(value.denominator))))
     if isinstance(value, list | tuple):
-        return _table([lift(entry) for entry in value])
+        return _table([_numeric(entry) for entry in value])
     if isinstance(value, numbers.Real):
-        raise InputError(f"{value} is a float, and a statement is exact: write Fraction(1, 2), or x / 2")
+        meant = Fraction(float(value) if math.isfinite(value) else 0.5).limit_denominator(10**12)
+        raise InputError(f"{value} is a float, and a statement is exact: write {meant!r}, or the like")
+    if hasattr(value, "tolist"):
+        return lift(value.tolist())
+    if isinstance(value, Opaque):
+        value._refuse()
+    if isinstance(value, Iterator):
+        raise InputError("a generator is not a formula: unpack it with *, or make a list of it")
     raise InputError(f"{value!r} is not a formula or an exact number")
+
+
+def exact(value: Value) -> Expr:
+    """A number, list or truth value as a formula, so that the checker and not Python computes with it."""
+    return lift(value)
 
 
 def _table(entries: list[Expr]) -> Expr:
     if not entries:
         raise InputError("an array needs an entry")
     for entry in entries:
-        _require_same(entries[0].space.shape, entry.space.shape, "the rows of an array")
+        require_same(entries[0].space.shape, entry.space.shape, "the rows of an array")
 
     def entry_at(i: Expr, *rest: Expr) -> Term:
         values = [entry.term(*(index.term for index in rest)) for entry in entries]
@@ -223,31 +318,60 @@ def _table(entries: list[Expr]) -> Expr:
             *(notation.times(v, flag) for flag, v in picked if normal(v) is not notation.ZERO)
         )
 
-    return array((len(entries), *entries[0].space.shape), entry_at)
+    return _tabulated((as_term(len(entries)), *entries[0].space.shape), entry_at)
 
 
 def number(value: Value) -> Term:
     expr = lift(value)
     if expr.term.sort != REAL:
-        raise InputError(f"a number is needed here, and this has shape {_shape_text(expr)}")
+        found = f"has shape {_shape_text(expr)}" if expr.space.shape else f"is {expr}"
+        raise InputError(f"a number is needed here, and this {found}")
     return expr.term
 
 
-def proposition(value: Value) -> Term:
+def unsettled(value: Value) -> Expr:
+    """Refuses a bool: the statement would show nothing of the comparison, which may have been of floats."""
     expr = lift(value)
+    if expr.term.sort == PROP and not isinstance(value, Expr | Term):
+        raise InputError(
+            f"Python has already decided that this is {value}, so nothing is left to check: make one side a "
+            f"formula, like exact(1) / 10 < 1, or write exact({value}) if that is meant"
+        )
+    return expr
+
+
+def proposition(value: Value) -> Term:
+    expr = unsettled(value)
     if expr.term.sort != PROP:
         raise InputError(f"{expr} is not a proposition; around & and |, put comparisons in parentheses")
     return expr.term
 
 
+def one_truth(value: Value, operation: str) -> Term:
+    """A proposition, where acting on it whole and acting on each entry would differ."""
+    if lift(value).compares_arrays:
+        raise InputError(
+            f"{operation} of a comparison of arrays is ambiguous: for the whole of it, write all_of(u <= v); "
+            "entry by entry, use u[i] <= v[i] within every or array"
+        )
+    return proposition(value)
+
+
+def _sizes(shape: Value) -> tuple[Term, ...]:
+    """From n, (n, d) or ((n, d),), as NumPy's `zeros((n, d))` gives."""
+    if not isinstance(shape, list | tuple):
+        return (require_natural(number(shape), "a size"),)
+    return tuple(size for part in shape for size in _sizes(part))
+
+
 def Reals(*shape: Value) -> Space:
     """The numbers, or the arrays of that shape."""
-    return arrays(*map(number, shape))
+    return arrays(*_sizes(shape))
 
 
 def space_of(*shape: Value) -> Space:
     """A space as it is, or the arrays of a shape."""
-    return shape[0] if shape and isinstance(shape[0], Space) else Reals(*shape)
+    return shape[0] if len(shape) == 1 and isinstance(shape[0], Space) else Reals(*shape)
 
 
 def symbol(name: str, *shape: Value) -> Expr:
@@ -262,16 +386,28 @@ def symbols(names: str) -> list[Expr]:
 
 def array(shape: Value, entry: Callable[..., Value]) -> Expr:
     """The array with these entries. If they are arrays themselves, their shape follows."""
-    sizes = tuple(map(number, shape if isinstance(shape, list | tuple) else [shape]))
+    sizes = _sizes(shape)
+    return _tabulated(sizes, taking(len(sizes), entry))
+
+
+def _tabulated(sizes: Sequence[Term], entry: Callable[..., Value]) -> Expr:
     inner: list[Term] = []
 
     def body(*indices: Term) -> Term:
         value = _numeric(entry(*map(Expr, indices)))
+        require_one_shape(value, *indices)
         inner.extend(value.space.shape)
         return value.term
 
     term = notation.lam(body, *[REAL] * len(sizes)) if sizes else body()
     return Expr(term, arrays(*sizes, *inner))
+
+
+def require_one_shape(value: Expr, *indices: Term) -> None:
+    if any(not size.free.isdisjoint(indices) for size in value.space.shape):
+        raise InputError(
+            "these arrays have a different shape at each index: reduce each one to a number first"
+        )
 
 
 def identical(left: Value, right: Value) -> Expr:
@@ -283,7 +419,8 @@ def _numeric(value: Value) -> Expr:
     expr = lift(value)
     if not expr.space.is_numeric:
         raise InputError(
-            f"{expr} is not a number or an array; around & and |, put comparisons in parentheses"
+            f"{expr} is not a number or an array; around & and |, put comparisons in parentheses, "
+            "and to count one as 1 or 0 write indicator(...)"
         )
     return expr
 
@@ -292,10 +429,10 @@ def _shape_text(expr: Expr) -> str:
     return f"({', '.join(map(repr, expr.shape))})"
 
 
-def _require_same(first: Sequence[Term], second: Sequence[Term], where: str) -> None:
+def require_same(first: Sequence[Term], second: Sequence[Term], where: str, advice: str = "") -> None:
     if [normal(size) for size in first] != [normal(size) for size in second]:
         left, right = (", ".join(repr(Expr(size)) for size in shape) for shape in (first, second))
-        raise InputError(f"shapes do not match in {where}: ({left}) against ({right})")
+        raise InputError(f"shapes do not match in {where}: ({left}) against ({right}){advice}")
 
 
 def _offset(index: Term, start: Term) -> Term:
@@ -304,17 +441,12 @@ def _offset(index: Term, start: Term) -> Term:
 
 def _pick(key: Value, size: Term) -> tuple[Term, Term | None]:
     """Where an index or slice starts, and the length of a slice."""
-    if isinstance(key, slice):
-        if key.step is not None:
-            raise InputError("a slice cannot have a step")
-        start = notation.ZERO if key.start is None else number(key.start)
-        stop = size if key.stop is None else number(key.stop)
-        length = stop if start is notation.ZERO else normal(stop - start)
-    else:
-        start, stop, length = number(key), number(key) + 1, None
-    if notation.FALSE in (normal(start >= 0), normal(stop >= 0), normal(stop <= size)):
-        raise InputError(f"an index is outside 0, …, {Expr(normal(size - 1))}")
-    return start, length
+    if not isinstance(key, slice):
+        return require_index(number(key), size), None
+    if key.step is not None:
+        raise InputError("a slice cannot have a step: write array(m, lambda i: v[2 * i]), or the like")
+    start = notation.ZERO if key.start is None else number(key.start)
+    return start, slice_length(start, size if key.stop is None else number(key.stop), size)
 
 
 def _broadcast(operands: Sequence[Value]) -> tuple[tuple[Term, ...], Callable[..., list[Term]]]:
@@ -323,21 +455,37 @@ def _broadcast(operands: Sequence[Value]) -> tuple[tuple[Term, ...], Callable[..
     shape = max((expr.space.shape for expr in exprs), key=len)
     for expr in exprs:
         if expr.space.shape:
-            _require_same(shape, expr.space.shape, "an entrywise operation")
+            advice = "; only a number is broadcast, so write array(n, lambda i: A[i] + v), or the like"
+            require_same(shape, expr.space.shape, "an entrywise operation", advice)
     return shape, lambda *at: [expr.term(*at) if expr.space.shape else expr.term for expr in exprs]
+
+
+def _may_be_total(operands: Sequence[Value]) -> bool:
+    """No operand shows that its writer took it for an array."""
+    marks = [expr.may_be_total for expr in map(lift, operands) if expr.space.shape]
+    return bool(marks) and all(marks)
 
 
 def entrywise(operation: Callable[..., Term], *operands: Value) -> Expr:
     shape, entries = _broadcast(operands)
-    return array(shape, lambda *indices: operation(*entries(*(index.term for index in indices))))
+    result = _tabulated(shape, lambda *indices: operation(*entries(*(index.term for index in indices))))
+    result.may_be_total = _may_be_total(operands)
+    return result
 
 
 def _compared(relation: Callable[..., Term], *sides: Value) -> Expr:
     shape, entries = _broadcast(sides)
+    if _may_be_total(sides):
+        raise InputError(
+            "a sum or mean of a matrix is over its rows, and is compared here as if it were one number: "
+            "for the rows write Sum(A, axis=0), and for all entries Sum(Sum(A))"
+        )
 
     def holds(*at: Term) -> Term:
         if len(at) == len(shape):
             return relation(*entries(*at))
         return notation.forall_below(shape[len(at)], lambda index: holds(*at, index))
 
-    return Expr(holds())
+    result = Expr(holds())
+    result.compares_arrays = bool(shape)
+    return result

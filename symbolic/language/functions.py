@@ -1,16 +1,32 @@
 """The functions, sums, integrals and quantifiers of the lemma language."""
 
+import operator
 from collections.abc import Callable
 from functools import partial, reduce
 
 from certificates.errors import InputError
 from certificates.logic import notation, notions
+from certificates.logic.normal import normal
 from certificates.logic.notions import Notion
 from certificates.logic.terms import Term, abstract, fresh, make
-from symbolic.language.expressions import Expr, Value, array, entrywise, lift, number, proposition
-from symbolic.language.spaces import NUMBERS, Maps, Measures, Pairs, Space
+from symbolic.language.callbacks import Body as Body
+from symbolic.language.callbacks import arity, taking
+from symbolic.language.expressions import (
+    Expr,
+    Value,
+    array,
+    entrywise,
+    lift,
+    number,
+    one_truth,
+    proposition,
+    require_one_shape,
+)
+from symbolic.language.indices import require_natural
+from symbolic.language.spaces import NUMBERS, Maps, Measures, Pairs, Space, require_spaces
 
-Body = Callable[..., Value]
+_WRITTEN_OUT = 64
+"""Up to this size, a vector's extreme entry is a nest of `max` or `min`, which the tactic splits into cases."""
 
 
 def relu(value: Value) -> Expr:
@@ -34,37 +50,82 @@ def ceiling(value: Value) -> Expr:
     return entrywise(notation.ceil, value)
 
 
+def _extreme_entry(op: str, entries: Expr) -> Expr:
+    if not entries.shape:
+        return +entries
+    size = entries.shape[0]
+    if len(entries.shape) > 1:
+        return _extreme_entry(op, array(size, lambda i: _extreme_entry(op, entries[i])))
+    count = normal(size.term)
+    if count.op == "num" and count.data <= _WRITTEN_OUT:
+        return _extreme(op, *(entries[i] for i in range(int(count.data))))
+    # The mean of the entries that no other passes. With no entries it is 0/0, so undefined as it should be.
+    within = operator.le if op == "max" else operator.ge
+    attains = array(size, lambda i: indicator(all_of(within(entries, entries[i]))))
+    return attains @ entries / Sum(attains)
+
+
+def _extreme(op: str, *values: Value) -> Expr:
+    if not values:
+        raise InputError(f"{op.title()} needs at least one value")
+    if len(values) == 1:
+        return _extreme_entry(op, lift(values[0]))
+    return reduce(partial(entrywise, partial(make, op)), map(lift, values))
+
+
 def Max(*values: Value) -> Expr:
-    return reduce(partial(entrywise, partial(make, "max")), map(lift, values))
+    """The largest of several values, entry by entry; or the largest entry of one array."""
+    return _extreme("max", *values)
 
 
 def Min(*values: Value) -> Expr:
-    return reduce(partial(entrywise, partial(make, "min")), map(lift, values))
+    """The least of several values, entry by entry; or the least entry of one array."""
+    return _extreme("min", *values)
 
 
 def indicator(condition: Value) -> Expr:
     """1 where the condition holds, and 0 elsewhere."""
-    return Expr(notation.indicator(proposition(condition)))
+    return Expr(notation.indicator(one_truth(condition, "indicator")))
 
 
 def _linear(operation: Callable[[Term], Term], point: Expr, value: Value) -> Expr:
     """Sum or integrate a number, or each entry of an array, over `point`."""
+    require_one_shape(lift(value), point.term)
     return entrywise(lambda entry: operation(abstract(point.term, entry)), value)
 
 
-def Sum(over: Value, summand: Body | None = None) -> Expr:
-    """`Sum(n, lambda i: ...)` adds up i = 0, …, n − 1. `Sum(v)` adds up an array's first axis."""
+def _count(size: Value) -> Term:
+    """A negative count is none, as in `range`."""
+    require_natural(abs(lift(number(size))).term, "a count")
+    return number(size)
+
+
+def _axis(entries: Expr, axis: int | None) -> int:
+    rank = len(entries.shape)
+    if not rank:
+        raise InputError("a sum or mean needs an array, or a size and a function of the index")
+    if axis is not None and (type(axis) is not int or not -rank <= axis < rank):
+        raise InputError(f"the axis must be one of {', '.join(map(str, range(rank)))}, not {axis!r}")
+    return (axis or 0) % rank
+
+
+def Sum(over: Value, summand: Body | None = None, *, axis: int | None = None) -> Expr:
+    """`Sum(n, lambda i: ...)` adds up i = 0, …, n − 1. `Sum(v)` adds up an array's first axis, like `sum`."""
     if summand is None:
         entries = lift(over)
-        if not entries.shape:
-            raise InputError("a sum or mean needs an array, or a size and a function of the index")
-        return Sum(entries.shape[0], lambda i: entries[i])
+        before = [slice(None)] * _axis(entries, axis)
+        result = Sum(entries.shape[len(before)], lambda i: entries[(*before, i)])
+        result.may_be_total = axis is None
+        return result
+    if axis is not None or not callable(summand):
+        raise InputError("write Sum(n, lambda i: ...), Sum(v) or Sum(A, axis=0)")
     index = Expr(fresh())
-    return _linear(partial(make, "sum", number(over)), index, summand(index))
+    return _linear(partial(make, "sum", _count(over)), index, taking(1, summand)(index))
 
 
-def mean(entries: Value) -> Expr:
-    return Sum(entries) / lift(entries).shape[0]
+def mean(entries: Value, *, axis: int | None = None) -> Expr:
+    values = lift(entries)
+    return Sum(values, axis=axis) / values.shape[_axis(values, axis)]
 
 
 def norm2(entries: Value) -> Expr:
@@ -75,8 +136,11 @@ def norm2(entries: Value) -> Expr:
     return result
 
 
-def outer(left: Expr, right: Expr) -> Expr:
-    return array(left.shape, lambda *at: left[at] * right)
+def outer(left: Value, right: Value) -> Expr:
+    u, v = lift(left), lift(right)
+    if len(u.shape) != 1 or len(v.shape) != 1:
+        raise InputError("outer takes two vectors; for other shapes write array(n, lambda i: u[i] * A)")
+    return array(u.shape, lambda i: u[i] * v)
 
 
 def zeros(*shape: Value) -> Expr:
@@ -93,7 +157,9 @@ def eye(size: Value) -> Expr:
 
 def _points(body: Body, spaces: tuple[Space, ...]) -> list[Expr]:
     """A fresh argument in each space; with none named, a number for each of the function's arguments."""
-    return [Expr(fresh(space.sort), space) for space in spaces or [NUMBERS] * body.__code__.co_argcount]
+    spaces = require_spaces(*spaces) or (NUMBERS,) * arity(body)
+    taking(len(spaces), body)
+    return [Expr(fresh(space.sort), space) for space in spaces]
 
 
 def Lambda(body: Body, *domains: Space) -> Expr:
@@ -123,15 +189,15 @@ def exists(body: Body, *spaces: Space) -> Expr:
 
 def every(size: Value, body: Body) -> Expr:
     """The body holds of i = 0, …, size − 1."""
-    return Expr(notation.forall_below(number(size), lambda i: proposition(body(Expr(i)))))
+    return Expr(notation.forall_below(_count(size), lambda i: proposition(taking(1, body)(Expr(i)))))
 
 
 def some(size: Value, body: Body) -> Expr:
-    return exists(lambda i: Expr(notation.is_index(i.term, number(size))) & body(i))
+    return exists(lambda i: Expr(notation.is_index(i.term, _count(size))) & taking(1, body)(i))
 
 
 def every_natural(body: Body) -> Expr:
-    return forall(lambda k: implies(natural(k), body(k)))
+    return forall(lambda k: implies(natural(k), taking(1, body)(k)))
 
 
 def natural(value: Value) -> Expr:
@@ -140,10 +206,13 @@ def natural(value: Value) -> Expr:
 
 def implies(*parts: Value) -> Expr:
     """All parts but the last imply the last."""
+    if not parts:
+        raise InputError("implies needs a conclusion")
     return Expr(notation.implies(*map(proposition, parts)))
 
 
 def all_of(*parts: Value) -> Expr:
+    """All parts hold. It also makes one truth value of a comparison of arrays, like NumPy's `all`."""
     return Expr(notation.both(*map(proposition, parts)))
 
 
@@ -188,4 +257,4 @@ def weighted(density: Body, mu: Expr) -> Expr:
 
 def discrete(size: Value, weight: Body, point: Body) -> Expr:
     """The measure with mass weight(i) at point(i), for i < size."""
-    return push_forward(point, weighted(weight, Expr(make("counting", number(size)))))
+    return push_forward(point, weighted(weight, Expr(make("counting", _count(size)))))

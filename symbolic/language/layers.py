@@ -1,7 +1,7 @@
 """Writing weights: linear maps of named slots, heads, MLP units, and stages of layers."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from certificates.errors import InputError
@@ -22,12 +22,24 @@ from certificates.networks.description import (
     Rows,
 )
 from certificates.networks.weights import Activation, Mask
-from symbolic.language.expressions import Expr, Value, lift, number, symbol
+from symbolic.language.callbacks import taking
+from symbolic.language.expressions import (
+    Expr,
+    Value,
+    lift,
+    number,
+    numpy_operator,
+    require_same,
+    symbol,
+    unsettled,
+)
 from symbolic.language.functions import Lambda
+from symbolic.language.indices import require_index, require_natural
+from symbolic.language.refusals import Opaque, refused
 from symbolic.language.spaces import NUMBERS, Maps
 
 
-class Linear:
+class Linear(Opaque):
     """A linear map of a token: a slot, or sums and multiples of slots.
 
     A number scales it. `A @ f` applies a matrix or a row vector, `f[k]` picks a row, and `v * f` spreads a
@@ -35,7 +47,12 @@ class Linear:
     """
 
     acts_on_tokens = True
+    __array_ufunc__ = numpy_operator
     _op_priority = 200.0
+    _advice = (
+        "a slot is a linear map of a token, and has no value: write x + y, 2 * x, A @ x or x[k]; "
+        "for its values, write c.run(net, ...).x"
+    )
 
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
@@ -50,11 +67,20 @@ class Linear:
             raise InputError(f"cannot add maps of {Expr(self.rows.size)} and {Expr(other.rows.size)} rows")
         return Linear(Rows(self.rows.size, self.rows.blocks + other.rows.blocks))
 
+    def __radd__(self, other: Value) -> "Linear":
+        return self if type(other) is int and other == 0 else self + other  # `sum` starts from 0.
+
+    def __pos__(self) -> "Linear":
+        return self
+
     def __neg__(self) -> "Linear":
         return self * -1
 
     def __sub__(self, other: "Linear") -> "Linear":
         return self + -other
+
+    def __rsub__(self, other: Value) -> "Linear":
+        return (-self).__radd__(other)
 
     def __mul__(self, factor: Value) -> "Linear":
         scale = lift(factor)
@@ -72,11 +98,15 @@ class Linear:
     def __truediv__(self, divisor: Value) -> "Linear":
         return self * (1 / lift(divisor))
 
-    def __getitem__(self, row: Value) -> "Linear":
+    def __getitem__(self, key: Value) -> "Linear":
+        if isinstance(key, slice | tuple):
+            raise InputError("a slot takes one index; for several rows write A @ x, or use separate slots")
+        row = require_index(number(key), self.rows.size)
+
         def picked(block: Block) -> Block:
-            entry = substitute(block.entry, {ROW: number(row)})
+            entry = substitute(block.entry, {ROW: row})
             if block.diagonal and self.rows.size is not ONE:
-                entry = times(entry, indicator(eq(COLUMN, number(row))))
+                entry = times(entry, indicator(eq(COLUMN, row)))
             return Block(block.slot, entry, diagonal=False)
 
         return self._changed(ONE, picked)
@@ -101,30 +131,60 @@ class Linear:
 Score = Sequence[tuple[Linear, Linear]]
 
 
+def _rows(value: Linear, where: str) -> Rows:
+    if not isinstance(value, Linear):
+        raise InputError(f"{where} needs a linear map of the slots, like 2 * x, and this is {value!r}")
+    return value.rows
+
+
+def _copies(copies: Value) -> Term:
+    return require_natural(number(copies), "the number of copies")
+
+
 def Head(*, score: Score, add: Mapping[str, Linear], copies: Value = 1) -> Heads:
     """Token i scores token j by the sum of ⟨q(hᵢ), k(hⱼ)⟩ over the pairs (q, k), and adds `add` of hⱼ to its slots."""
+    pairs = [score] if isinstance(score, Linear) else list(score)
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+        raise InputError("score is a list of pairs, like score=[(q, k)]")
     return Heads(
-        number(copies),
-        tuple(query.rows for query, _ in score),
-        tuple(key.rows for _, key in score),
-        tuple((slot, value.rows) for slot, value in add.items()),
+        _copies(copies),
+        tuple(_rows(query, "a query") for query, _ in pairs),
+        tuple(_rows(key, "a key") for _, key in pairs),
+        tuple((slot, _rows(value, "a head's add")) for slot, value in add.items()),
     )
+
+
+@dataclass(frozen=True)
+class _Units(Hidden):
+    """Keeps the heights of its matrices until a stage knows the sizes of the slots."""
+
+    heights: tuple[tuple[str, Term], ...]
+
+    def fitted(self, sizes: Mapping[str, Term]) -> Hidden:
+        for slot, height in self.heights:
+            require_same([height], [sizes.get(slot, height)], f"the rows of what is added to slot {slot}")
+        return Hidden(self.copies, self.reads, self.writes)
 
 
 def Units(*, reads: Linear, add: Mapping[str, Value], copies: Value = 1) -> Hidden:
     """Hidden units relu(reads). Each slot of `add` gains a multiple of them, or a matrix or column times them."""
+    rows, weights = _rows(reads, "reads"), {slot: lift(weight) for slot, weight in add.items()}
 
     def block(slot: str, weight: Expr) -> Block:
-        if len(weight.shape) == 1 and reads.rows.size is not ONE:
-            raise InputError("a column can spread only one hidden unit")
+        if len(weight.shape) == 1 and rows.size is not ONE:
+            raise InputError("a column can spread only one hidden unit; give a matrix with a column per unit")
+        if len(weight.shape) > 1:
+            require_same(weight.space.shape[1:], [rows.size], f"the columns of what is added to slot {slot}")
         return Block(slot, weight.term(*(ROW, COLUMN)[: len(weight.shape)]), diagonal=not weight.shape)
 
-    return Hidden(number(copies), reads.rows, tuple(block(s, lift(w)) for s, w in add.items()))
+    heights = tuple((slot, weight.space.shape[0]) for slot, weight in weights.items() if weight.shape)
+    return _Units(_copies(copies), rows, tuple(block(*entry) for entry in weights.items()), heights)
 
 
 def plain_definition(name: str, value: Value) -> tuple[Expr, Definition]:
-    body = lift(value)
+    body = unsettled(value)
     defined = symbol(name, body.space)
+    defined.may_be_total = body.may_be_total
     return defined, (Equation(defined.term, body.term),)
 
 
@@ -135,8 +195,15 @@ def recurrence(starts: Mapping[str, Value], step: Callable[..., Value]) -> tuple
 
     def following(position: int) -> Term:
         def value(k: Expr) -> Value:
-            values = step(k, *(name(k) for name in names))
-            return values[position] if len(names) > 1 else values
+            values = taking(1 + len(names), step)(k, *(name(k) for name in names))
+            if len(names) > 1 and isinstance(values, list | tuple) and len(values) != len(names):
+                raise InputError(f"the step must give {len(names)} values, one for each sequence")
+            result = lift(values[position] if len(names) > 1 else values)
+            if result.shape and first[position].shape:
+                require_same(
+                    first[position].space.shape, result.space.shape, f"the step of {names[position]}"
+                )
+            return result
 
         return Lambda(value).term
 
@@ -152,9 +219,10 @@ class Network:
 
     layer = Expr(LAYER)
     copy = Expr(COPY)
+    __iter__ = __contains__ = refused("a network is not a collection: its slots are net.slots")
 
     def __init__(self, **slots: Value) -> None:
-        self._slots = tuple((name, number(size)) for name, size in slots.items())
+        self._slots = tuple((name, require_natural(number(size), "a size")) for name, size in slots.items())
         self._definitions: list[Definition] = []
         self._stages: list[Layers] = []
         self._defined: dict[str, Expr] = {}
@@ -169,6 +237,8 @@ class Network:
 
     def __getitem__(self, name: str) -> Expr:
         """What was defined under that name."""
+        if name not in self._defined:
+            raise InputError(f"the network defines no {name!r}; its slots are in net.slots")
         return self._defined[name]
 
     def define(self, name: str, value: Value) -> Expr:
@@ -195,10 +265,10 @@ class Network:
             if option not in allowed:
                 raise InputError(f"{option!r} is not one of {', '.join(allowed)}")
         heads = tuple(part for part in parts if isinstance(part, Heads))
-        units = tuple(part for part in parts if isinstance(part, Hidden))
+        units = tuple(part.fitted(dict(self._slots)) for part in parts if isinstance(part, _Units))
         if len(heads) + len(units) != len(parts):
             raise InputError("a stage is made of Head(...) and Units(...)")
-        stage = Layers(number(repeat), attention, mask, heads, units)
+        stage = Layers(require_natural(number(repeat), "repeat"), attention, mask, heads, units)
         Description(self._slots, tuple(self._definitions), (stage,))  # Checks the shapes at the user's line.
         self._stages.append(stage)
         return self

@@ -12,6 +12,7 @@ from certificates.logic.notation import both, implies, is_index, lam, nat, negat
 from certificates.logic.terms import Term, abstract, make, substitute, variable
 from symbolic.language.expressions import Expr, Value, lift, number, proposition, space_of
 from symbolic.language.functions import Lambda, probability
+from symbolic.language.refusals import Opaque
 from symbolic.language.spaces import NUMBERS, Maps, Space
 from symbolic.tactics import rules, summation
 from symbolic.tactics.facts import clauses
@@ -21,8 +22,10 @@ Facts = Value
 """A `Fact`, or a list of them. A formula among them is proved first."""
 
 
-class Fact:
+class Fact(Opaque):
     """Something proved. Once its block has ended, it is the general statement that the block proved."""
+
+    _advice = "a fact is no formula: cite facts in a list, like by=[f, g], or take f.formula"
 
     def __init__(self, proof: "Proof", theorem: Theorem, *, is_hypothesis: bool = False) -> None:
         self._proof, self._theorem, self._scope = proof, theorem, None if is_hypothesis else proof.scope
@@ -52,14 +55,24 @@ class Fact:
                 theorem = rules.specialize(theorem, self._proof.term(value))
         return self._proof.record(theorem)
 
-    def __getitem__(self, position: int) -> "Fact":
-        """One part of a conjunction."""
+    @property
+    def _parts(self) -> tuple[Term, ...]:
         if self.theorem.conclusion.op != "and":
             raise InputError(f"{self} is not a conjunction")
-        return Fact(self._proof, rules.logic(self.theorem.conclusion.args[position], self.theorem))
+        return self.theorem.conclusion.args
+
+    def __getitem__(self, position: int) -> "Fact":
+        """One part of a conjunction."""
+        count = len(self)
+        if type(position) is not int or not -count <= position < count:
+            raise InputError(f"{self} has the parts 0, …, {count - 1}, and no part {position!r}")
+        return Fact(self._proof, rules.logic(self._parts[position], self.theorem))
+
+    def __len__(self) -> int:
+        return len(self._parts)
 
     def __iter__(self) -> Iterator["Fact"]:
-        return iter([self[position] for position in range(len(self.theorem.conclusion.args))])
+        return iter([self[position] for position in range(len(self))])
 
     @property
     def flipped(self) -> "Fact":
@@ -113,6 +126,10 @@ class Proof:
     def term(self, value: Value) -> Term:
         return substitute(lift(value).term, self.scope.values)
 
+    def _formula(self, value: Value) -> Term:
+        """A step cannot change the statement, so here a bare True or False will do."""
+        return self.term(proposition(lift(value)))
+
     def prover(self, by: Facts = (), unfold: Sequence[Value] | None = None) -> Prover:
         facts = [(fact if isinstance(fact, Fact) else self.have(fact)).theorem for fact in _listed(by)]
         names = None if unfold is None else frozenset(name for entry in unfold for name in _names(entry))
@@ -136,7 +153,7 @@ class Proof:
 
         `only` sets aside all other facts and all definitions, which can slow a search for products.
         """
-        formula, start = self.term(proposition(goal)), self.prover(by, unfold)
+        formula, start = self._formula(goal), self.prover(by, unfold)
         if only is not None:
             start = replace(start, ambient=self.prover(only).cited, definitions=())
 
@@ -149,7 +166,7 @@ class Proof:
                 *(rules.discharge(s, split(prover.citing(rules.assume(s)), conditions[1:])) for s in sides),
             )
 
-        return self.record(split(start, [self.term(proposition(case)) for case in cases]))
+        return self.record(split(start, [self._formula(case) for case in cases]))
 
     def chain(self, *links: Value, by: Facts = (), unfold: Sequence[Value] | None = None) -> Fact:
         """`chain(a <= b, b == c, c < d)` proves each link, and gives a < d."""
@@ -207,7 +224,7 @@ class Proof:
     @contextmanager
     def suppose(self, *conditions: Value) -> Iterator[Fact]:
         """After the block, each of its facts has the supposition as a condition."""
-        condition = both(*(self.term(proposition(part)) for part in conditions))
+        condition = both(*(self._formula(part) for part in conditions))
         with self._block(lambda theorem: rules.discharge(condition, theorem)) as scope:
             scope.learn(rules.assume(condition))
             yield Fact(self, rules.assume(condition))
@@ -252,7 +269,7 @@ class Proof:
         self, goal: Value, *values: Value, by: Facts = (), unfold: Sequence[Value] | None = None
     ) -> Fact:
         """Prove that there exist such values, by giving them."""
-        formula, introductions = self.term(proposition(goal)), []
+        formula, introductions = self._formula(goal), []
         inside = formula
         for value in map(self.term, values):
             if inside.op != "exists":

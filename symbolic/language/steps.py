@@ -9,7 +9,7 @@ from certificates.logic.normal import normal
 from certificates.logic.notation import ZERO, iff, lam
 from certificates.logic.notions import NOTIONS
 from certificates.logic.terms import Term, spine
-from symbolic.language.expressions import Expr, Value, proposition
+from symbolic.language.expressions import Expr, Value
 from symbolic.language.functions import Lambda
 from symbolic.language.proof import Fact, Facts, Proof
 from symbolic.tactics import rules
@@ -49,7 +49,7 @@ class Steps(Proof):
 
     def by_logic(self, goal: Expr) -> Fact:
         """The goal, unopened, from the facts at hand by case splits and linear arithmetic."""
-        formula, prover = self.term(proposition(goal)), self.prover(unfold=[])
+        formula, prover = self._formula(goal), self.prover(unfold=[])
         if (found := entail(formula, prover.ambient, prover.session, rounds=0)) is None:
             raise Stuck(formula)
         return self.record(found)

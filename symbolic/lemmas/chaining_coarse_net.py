@@ -16,6 +16,7 @@ from symbolic.language import (
     ceiling,
     discrete,
     every,
+    exact,
     exists,
     exp,
     forall,
@@ -122,7 +123,7 @@ def uniform_law(c: Context) -> None:
     with (
         c.fix("f", Maps(POINTS, Reals())) as f,
         c.fix("top") as top,
-        c.suppose(forall(lambda z: implies(True, (f(z) >= 0) & (f(z) <= top)), POINTS)),
+        c.suppose(forall(lambda z: implies(exact(True), (f(z) >= 0) & (f(z) <= top)), POINTS)),
     ):
         c.summed(every(2 * K, lambda i: f(Lambda(lambda _: i)) >= 0))
         c.have(Integral(_uniform(K), f) >= 0)

@@ -139,7 +139,7 @@ def reduced_map_is_continuous(c: Context, assumed: bool = True) -> None:
     def continuous(time: Body) -> Expr:
         return forall(lambda *at: implies(approaches(*at), follows(time, *at)), *sequences, SPACE_TIME, TOKEN)
 
-    at_one = c.assume(continuous(lambda _: 1) if assumed else True)
+    at_one = c.assume(continuous(lambda _: 1) if assumed else lift(True))
     c.claim(continuous(end))
 
     def tokens_tend(mus: Expr, xs: Expr, mu: Expr, x: Expr) -> Value:

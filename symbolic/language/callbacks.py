@@ -1,0 +1,46 @@
+"""The user's functions of an index or a bound variable. An argument that has a default keeps it."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from certificates.errors import InputError
+from symbolic.language.refusals import Unevaluated
+
+Body = Callable[..., Any]
+
+
+def _arguments(body: Body) -> tuple[int, bool]:
+    """How many arguments it needs, and whether it takes any number more."""
+    if isinstance(body, Unevaluated):  # A map checks its own arguments.
+        return 0, True
+    if not callable(body):
+        raise InputError(f"a function is needed here, like lambda i: ..., and this is {body!r}")
+    parameters = inspect.signature(body).parameters.values()
+    needed = [each for each in parameters if each.default is each.empty]
+    for each in needed:
+        if each.kind is each.KEYWORD_ONLY:
+            raise InputError(f"the argument {each.name} can be given only by name: wrap the call in a lambda")
+    positional = sum(each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD) for each in needed)
+    return positional, any(each.kind is each.VAR_POSITIONAL for each in needed)
+
+
+def arity(body: Body) -> int:
+    count, takes_more = _arguments(body)
+    if takes_more or not count:
+        raise InputError(
+            "it is not clear what this function's variables are: list them without defaults or *, "
+            "or name a space for each, like Reals()"
+        )
+    return count
+
+
+def taking(count: int, body: Body) -> Body:
+    """The function, once it is seen to take that many arguments."""
+    needed, takes_more = _arguments(body)
+    if count < needed or (count > needed and not takes_more):
+        raise InputError(
+            f"this function must take {count} argument{'s' * (count != 1)} without a default, one for each "
+            f"index or space, and it takes {needed}"
+        )
+    return body

@@ -1,0 +1,50 @@
+"""Sizes, indices and slices. One that is plainly out of range is refused here, at the line that has it."""
+
+from certificates.errors import InputError
+from certificates.logic.normal import normal, polynomial
+from certificates.logic.notation import FALSE, ZERO, nat
+from certificates.logic.printing import Printer
+from certificates.logic.terms import Term
+
+
+def _text(term: Term) -> str:
+    return Printer(term.free).text(normal(term))
+
+
+def fails(*conditions: Term) -> bool:
+    """One of them is false whatever the variables are."""
+    return any(normal(condition) is FALSE for condition in conditions)
+
+
+def require_natural(count: Term, what: str) -> Term:
+    if fails(nat(count)):
+        raise InputError(f"{what} must be a natural, not {_text(count)}")
+    return count
+
+
+def _require_from_start(position: Term, size: Term) -> None:
+    coefficients = polynomial(position).values()
+    if coefficients and max(coefficients) < 0:
+        raise InputError(
+            f"the index {_text(position)} is outside 0, …, {_text(size - 1)}: "
+            f"to count from the end, write {_text(size + position)}"
+        )
+    require_natural(position, "an index")
+
+
+def require_index(index: Term, size: Term) -> Term:
+    _require_from_start(index, size)
+    if fails(index + 1 <= size):
+        raise InputError(f"the index {_text(index)} is outside 0, …, {_text(size - 1)}")
+    return index
+
+
+def slice_length(start: Term, stop: Term, size: Term) -> Term:
+    _require_from_start(start, size)
+    _require_from_start(stop, size)
+    if fails(start <= stop, stop <= size, start <= size):
+        raise InputError(
+            f"the slice {_text(start)}:{_text(stop)} is reversed or outside 0:{_text(size)}; "
+            "write one with 0 ≤ start ≤ stop ≤ size"
+        )
+    return stop if start is ZERO else normal(stop - start)
