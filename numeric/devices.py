@@ -1,5 +1,6 @@
 """Where torch runs: `cpu`, `cuda` or `auto`. Asking for a GPU never falls back in silence."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -26,14 +27,21 @@ def resolve(device: str) -> str:
 
 @contextmanager
 def memory_advice(batch: int) -> Iterator[None]:
-    """Turn a GPU's running out of memory on `batch` problems into a message with the size to try."""
+    """Turn running out of memory on `batch` problems into a message with the size to try."""
     import torch
 
     try:
         yield
-    except torch.OutOfMemoryError:
+    except (MemoryError, RuntimeError) as error:
+        on_gpu = isinstance(error, torch.OutOfMemoryError)
+        # On the CPU, torch raises a plain RuntimeError.
+        if not (on_gpu or isinstance(error, MemoryError) or re.search("CPUAllocator|bad_alloc", str(error))):
+            raise
         if batch > 1:
             advice = f"on a batch of {batch:,} problems; try a batch of {batch // 2:,}"
         else:
             advice = "on a single problem; try fewer tokens"
-        raise InputError(f"the GPU ran out of memory {advice}, or --device cpu") from None
+        message = (
+            f"the GPU ran out of memory {advice}, or --device cpu" if on_gpu else f"memory ran out {advice}"
+        )
+        raise InputError(message) from None

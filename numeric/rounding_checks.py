@@ -17,6 +17,7 @@ from numeric.forward.compact import identity
 from numeric.forward.dense import Dense
 from numeric.forward.floats import Floats
 from numeric.forward.tensors import device_of
+from numeric.modes import standard_modes
 from numeric.regression_tasks import RegressionTasks
 
 WIDTH = 8
@@ -64,6 +65,7 @@ def _evidence(statement: str, tolerances: Sequence[Tolerance], samples: int, see
     )
 
 
+@standard_modes()
 def softmax_layer(seed: int, device: str, format: str) -> Json:
     run, tolerances = Dense(format, device, fused=True), []
     for name, required, tokens in [
@@ -80,6 +82,7 @@ def softmax_layer(seed: int, device: str, format: str) -> Json:
     return _evidence(statement, tolerances, 4, seed, device)
 
 
+@standard_modes()
 def ridge_layers(seed: int, device: str, format: str) -> Json:
     tasks, problems = RegressionTasks(dimension=4, examples=400), 8
     transformer = tasks.construction(Fraction(3, 4), Fraction(5, 4), Fraction(2))
@@ -93,6 +96,7 @@ def ridge_layers(seed: int, device: str, format: str) -> Json:
     return _evidence(statement, [gap], problems, seed, device)
 
 
+@standard_modes()
 def long_sequence(transformer: Transformer, name: str, seed: int, device: str, format: str) -> Json:
     """For a transformer whose tokens lie in the unit cube."""
     count, generator = 100_000, torch.Generator().manual_seed(seed)

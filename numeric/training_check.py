@@ -11,6 +11,7 @@ from numeric.forward import forward, settings
 from numeric.forward.floats import Floats
 from numeric.forward.tensors import device_of
 from numeric.large_formulas import upper_bound
+from numeric.modes import standard_modes
 from numeric.regression_tasks import RegressionTasks
 from numeric.training import Recipe, pretrain, risk
 from symbolic.risk_bounds import EXCESS_RISK
@@ -33,6 +34,7 @@ def excess_risk_bound(recipe: Recipe, width: int, norm: float, label_bound: floa
     return float(upper_bound(EXCESS_RISK["one-net"].term, values))
 
 
+@standard_modes()
 def against_construction(
     seed: int, device: str, recipe: Recipe, fresh: int, *, shuffled: bool = False
 ) -> Json:

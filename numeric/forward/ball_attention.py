@@ -9,7 +9,7 @@ from torch.nn.functional import pad
 from certificates.networks.weights import Activation
 from numeric.forward.ball import UNIT, Ball, outward
 from numeric.forward.ball_exp import CUTOFF, RELATIVE_ERROR, STEPS, decay
-from numeric.forward.tensors import Tile, by_tiles, future, seen_by, seen_counts
+from numeric.forward.tensors import Tile, by_tiles, future, running_sums, seen_by, seen_counts
 
 BLOCK = 1024
 """Long sums are formed in blocks, so that a million terms pass through about 2,000 roundings."""
@@ -46,8 +46,9 @@ def _product(weights: Tensor, values: Tensor) -> Tensor:
 def _running_sums(values: Tensor) -> Tensor:
     problems, tokens, size = values.shape
     block = min(tokens, BLOCK)
-    sums = pad(values, (0, 0, 0, -tokens % block)).reshape(problems, -1, block, size).cumsum(2)
-    sums[:, 1:] += sums[:, :-1, -1:].cumsum(1)
+    sums = running_sums(pad(values, (0, 0, 0, -tokens % block)).reshape(problems, -1, block, size))
+    if tokens > block:
+        sums[:, 1:] += running_sums(sums[:, :-1, -1])[:, :, None]
     return sums.reshape(problems, -1, size)[:, :tokens]
 
 

@@ -33,7 +33,8 @@ from numeric.forward.tensors import (
 class Balls:
     """States are `Ball`s that contain the exact pass of the exact weights, given `ball.ASSUMPTIONS`.
 
-    Radii grow by about 1.5 bits a layer, so past some 15 layers use `Arb`.
+    Radii grow by about 1.5 bits a layer in a sparse construction, and by 12 in a dense softmax network of
+    width 64. Where they grow too wide, use `Arb`.
     """
 
     device: str | torch.device = "cpu"

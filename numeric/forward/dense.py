@@ -2,14 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn.functional import linear, scaled_dot_product_attention
+from torch.utils.checkpoint import checkpoint
 
 from certificates.networks.weights import Activation, DeepMlp, Layer, Mask, Matrix, ResidualMlp
 from numeric.forward import Rows, require_context
 from numeric.forward.tensors import device_of, dtype_of, matrix_tensor, token_tensor, vector_tensor
+from numeric.modes import no_autocast
+
+MAX_SCORES = 2**25
+MAX_KERNEL_BATCH = 2**15
+"""Some CUDA kernels take at most 65,535 problems."""
 
 
 def visible(mask: Mask, tokens: int, device: torch.device) -> Tensor:
@@ -37,8 +44,30 @@ def attend_fused(query: Tensor, key: Tensor, value: Tensor, mask: Mask) -> Tenso
         key, value = key[..., :-1, :], value[..., :-1, :]
     batch = query.shape[:-2]
     q, k, v = (part.reshape(batch.numel(), 1, *part.shape[-2:]) for part in (query, key, value))
-    result = scaled_dot_product_attention(q, k, v, is_causal=mask == "causal", scale=1.0)
+    pieces = zip(*(torch.split(part, MAX_KERNEL_BATCH) for part in (q, k, v)), strict=True)
+    result = torch.cat([_attend_in_bands(*piece, causal=mask == "causal") for piece in pieces])
     return result.reshape(*batch, *result.shape[-2:])
+
+
+def _attend_in_bands(query: Tensor, key: Tensor, value: Tensor, *, causal: bool) -> Tensor:
+    """Where torch has no fused kernel, as for float64 on CUDA, it holds all scores. So it gets a band at a time."""
+    tokens, rows = query.shape[-2], max(MAX_SCORES // max(len(key) * key.shape[-2], 1), 1)
+    if rows >= tokens or (query.is_cpu and key.shape[-1] == value.shape[-1]):
+        return scaled_dot_product_attention(query, key, value, is_causal=causal, scale=1.0)
+
+    def band(first: int, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        query, seen = query[..., first : first + rows, :], None
+        if causal:
+            key, value = key[..., : first + rows, :], value[..., : first + rows, :]
+            seen = query.new_ones(query.shape[-2], key.shape[-2], dtype=torch.bool).tril_(first)
+        return scaled_dot_product_attention(query, key, value, seen, scale=1.0)
+
+    # Autograd would keep every band's scores, so it is told to compute them again.
+    recorded = any(part.requires_grad for part in (query, key, value))
+    attend_band = (
+        partial(checkpoint, band, use_reentrant=False, preserve_rng_state=False) if recorded else band
+    )
+    return torch.cat([attend_band(first, query, key, value) for first in range(0, tokens, rows)], -2)
 
 
 @dataclass(frozen=True)
@@ -82,7 +111,11 @@ class Dense:
                 update = update + (linear(taken, output[0]) if output else taken)
             return mlp(tokens + update)
 
-        return step
+        def in_format(tokens: Tensor) -> Tensor:
+            with no_autocast(tokens.device.type):
+                return step(tokens)
+
+        return in_format
 
     def _mlp(self, mlp: ResidualMlp | DeepMlp | None) -> Callable[[Tensor], Tensor]:
         if isinstance(mlp, ResidualMlp):

@@ -23,11 +23,13 @@ from numeric.forward.tensors import (
     heads_apart,
     heads_together,
     matrix_tensor,
+    running_sums,
     seen_by,
     seen_counts,
     token_tensor,
     vector_tensor,
 )
+from numeric.modes import no_autocast
 
 FLOAT64_BITS = 53
 
@@ -91,7 +93,7 @@ class Floats:
         def step(state: Tensor) -> Tensor:
             require_context(layer.attention.mask, state.shape[-2])
             tokens = state.reshape(state.shape[:-2].numel(), *state.shape[-2:])
-            with memory_advice(len(tokens)):
+            with memory_advice(len(tokens)), no_autocast(tokens.device.type):
                 attended = attend(tokens)
                 # By tiles, so that a long sequence needs little more memory than two states.
                 result = by_tiles(tokens, MLP_COST, lambda tile: mlp(attended(tile)))
@@ -157,7 +159,7 @@ class Floats:
             if activation == "softmax":
                 return total
         else:
-            total = value.cumsum(1, dtype=wide) if causal else value.sum(1, keepdim=True, dtype=wide)
+            total = running_sums(value.to(wide)) if causal else value.sum(1, keepdim=True, dtype=wide)
         total = total.to(wide)
         return self._round((total / seen_counts(value.shape[1], causal, total)).to(value.dtype))
 

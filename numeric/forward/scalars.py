@@ -30,9 +30,9 @@ class Irrational(InputError):
     """A softmax head's result is not a rational number."""
 
 
-def rational(value: Fraction | int | float) -> Fraction:
+def rational(value: Number) -> Fraction:
     try:
-        return Fraction(value)
+        return Fraction(value.item() if hasattr(value, "item") else value)
     except (ValueError, OverflowError):
         raise InputError(f"a token holds {value}, which is not a finite number") from None
 
@@ -235,7 +235,7 @@ class Mpmath(Scalars):
 
 @dataclass(frozen=True)
 class Arb(Scalars):
-    """Balls of `bits` bits that contain the exact result. A layer loses about 1.6 bits."""
+    """Balls of `bits` bits that contain the exact result. A sparse layer loses about 1.6 bits, and a dense one more."""
 
     bits: int = 128
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from certificates.errors import InputError
 from certificates.networks.weights import Matrix
@@ -21,6 +22,7 @@ FORMATS = {
 CPU_TILE = 2**17
 GPU_TILE = 2**26
 LEAST_TILE_ROWS = 16
+SUM_BLOCK = 256
 MLP_COST = 32
 """About how many numbers a token has inside an MLP."""
 
@@ -46,7 +48,7 @@ def nearest(value: Fraction | int | float) -> float:
 
 
 def vector_tensor(values: Iterable[Fraction | int | float]) -> Tensor:
-    return torch.tensor([nearest(value) for value in values], dtype=torch.float64)
+    return torch.tensor([nearest(value) for value in values], dtype=torch.float64, device="cpu")
 
 
 def matrix_tensor(matrix: Matrix) -> Tensor:
@@ -54,7 +56,7 @@ def matrix_tensor(matrix: Matrix) -> Tensor:
     flat = [0.0] * (matrix.rows * matrix.columns)
     for (row, column), entry in matrix.entries.items():
         flat[row * matrix.columns + column] = nearest(entry)
-    return torch.tensor(flat, dtype=torch.float64).reshape(matrix.rows, matrix.columns)
+    return torch.tensor(flat, dtype=torch.float64, device="cpu").reshape(matrix.rows, matrix.columns)
 
 
 def token_tensor(tokens: Rows | Tensor, width: int) -> Tensor:
@@ -75,6 +77,25 @@ def future(rows: slice, device: torch.device) -> Tensor:
 def seen_counts(keys: int, causal: bool, like: Tensor) -> Tensor | int:
     """How many tokens each token sees, as a column or as one number."""
     return torch.arange(1, keys + 1, dtype=like.dtype, device=like.device)[:, None] if causal else keys
+
+
+def running_sums(values: Tensor) -> Tensor:
+    """Over the tokens of (..., tokens, size), added in the tensor's own format.
+
+    On the CPU `cumsum` adds float32 in float64, and on CUDA it is not deterministic. So but for float64 on
+    the CPU, blocks of tokens are multiplied by a triangle of ones, as causal attention does.
+    """
+    if values.is_cpu and values.dtype == torch.float64:
+        return values.cumsum(-2)
+    tokens = values.shape[-2]
+    block = min(tokens, SUM_BLOCK)
+    blocks = pad(values.mT, (0, -tokens % block)).reshape(
+        *values.mT.shape[:-1], math.ceil(tokens / block), block
+    )
+    sums = blocks @ values.new_ones(block, block).triu_()
+    if tokens > block:
+        sums = sums + pad(running_sums(sums[..., :-1, -1:]), (0, 0, 1, 0))
+    return sums.flatten(-2)[..., :tokens].mT
 
 
 def heads_apart(projected: Tensor, heads: int) -> Tensor:

@@ -104,7 +104,7 @@ def test_the_cost_knows_which_networks_share_their_queries(files):
 
 def test_the_table_and_the_errors_for_people(cli, files, tmp_path, monkeypatch):
     shown = cli("precision", files / "causal.json").stdout
-    assert "32 contexts drawn from the box" in shown
+    assert "32 contexts of up to 256 tokens drawn from the box" in shown
     assert "Fewest significand bits" in shown
     seal(undecided("a", "b"), id="bare", title="t", source=Source("w", "i")).save(tmp_path / "bare.json")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)

@@ -7,7 +7,8 @@ import torch
 from certificates.errors import InputError
 from certificates.networks.weights import Affine, Attention, DeepMlp, Head, Layer, Matrix, Stage, Transformer
 from certificates.reals import Interval
-from numeric.forward import ball_attention, ball_exp, forward
+from numeric.exchange.module import TorchLayer, TorchTransformer
+from numeric.forward import ball_attention, ball_exp, forward, states
 from numeric.forward.ball import TINY, Ball, affine
 from numeric.forward.balls import Balls
 from numeric.forward.compact import identity
@@ -169,3 +170,15 @@ def test_a_score_that_may_have_overflowed_claims_nothing():
     assert (
         ball_attention.means(exactly(1e155), exactly(-1e155), exactly(1), "relu", False).widest() == math.inf
     )
+
+
+def test_a_dense_layer_loses_about_12_bits():
+    """The figure in docs/arithmetic.md. Weights have the variance of `nn.Linear`'s, and scores are scaled by 1/√k."""
+    draw = torch.Generator().manual_seed(0)
+    shapes = {f"attention.{name}": (4, 16, 64) for name in ("query", "key", "value")}
+    shapes |= {"attention.output": (4, 64, 16), "mlp.first": (256, 64), "mlp.second": (64, 256)}
+    weights = {name: torch.randn(s, generator=draw) / math.sqrt(3 * s[-1]) for name, s in shapes.items()}
+    weights["attention.query"] /= 4
+    network = TorchTransformer([("x", 64)], [(0, 3)], [TorchLayer("softmax", "causal", weights)]).exact()
+    _, first, _, third = states(network, torch.randn(41, 64, generator=draw), Balls())
+    assert math.log2(third.widest() / first.widest()) / 2 == pytest.approx(12, abs=1)

@@ -62,6 +62,11 @@ def test_running_out_of_memory_says_what_to_try(batch, advice):
         raise torch.OutOfMemoryError
 
 
+def test_so_does_running_out_of_the_cpu_s_memory():
+    with pytest.raises(InputError, match=r"memory ran out.*batch of 5"), devices.memory_advice(10):
+        torch.empty(2**60, dtype=torch.uint8)
+
+
 def test_a_forward_pass_gives_that_advice(networks, monkeypatch):
     def exhausted(*arguments):
         raise torch.OutOfMemoryError
@@ -90,7 +95,7 @@ def test_tf32_is_recorded(monkeypatch):
     assert Floats("float32", GPU).name == "float32"
     monkeypatch.setattr(torch.backends.cuda, "matmul", SimpleNamespace(fp32_precision="tf32"))
     assert Floats("float32", GPU).name == "float32 with tf32 products"
-    assert settings.recorded(GPU) == {"float64_products": "ieee", "float32_products": "tf32"}
+    assert settings.product_shortcut("float64", GPU) == ""
 
 
 @pytest.mark.cuda

@@ -16,7 +16,7 @@ def command(
 ) -> None:
     """Run a certificate's transformer in each float format, and find the fewest bits that keep ε."""
     from numeric.devices import resolve
-    from verify.models import model_of
+    from verify.models import CONTEXT_LENGTHS, model_of
 
     device = resolve(device)
     certificate = check(file)
@@ -39,7 +39,7 @@ def command(
             }
         )
     if model.sampled:
-        scope = f"{found.prompts} contexts drawn from the box"
+        scope = f"{found.prompts} contexts of up to {max(CONTEXT_LENGTHS)} tokens drawn from the box"
     else:
         scope = f"{found.prompts:,} of {model.problems:,} queries" if model.problems > 1 else "its query"
     say(
