@@ -1,5 +1,6 @@
 import itertools
 import json
+from decimal import Decimal
 from fractions import Fraction as F
 from functools import reduce
 from pathlib import Path
@@ -204,3 +205,23 @@ TIMED = DiscreteMeasure([0, 1], times=["1/2", 1])
 def test_bad_input_names_its_cause(action, message):
     with pytest.raises(InputError, match=message):
         action()
+
+
+PI = "3.14159265358979323846264338327950288419716939937510582097"
+ROOT_OF_2 = "1.41421356237309504880168872420969807856967187537694807317"
+
+
+@pytest.mark.parametrize(
+    ("value", "digits"),
+    [
+        (lambda: mpmath.pi, PI),
+        (lambda: pytest.importorskip("sympy").pi, PI),
+        (lambda: pytest.importorskip("sympy").sqrt(2), ROOT_OF_2),
+        (lambda: Decimal(ROOT_OF_2), ROOT_OF_2),
+        (lambda: np.float32(0.1), "0.1"),
+        (lambda: pytest.importorskip("torch").tensor([0.1]), "0.1"),
+    ],
+)
+def test_a_number_keeps_the_digits_that_it_knows(value, digits):
+    ((read,),) = DiscreteMeasure([value()]).tokens
+    assert abs(F(str(read)) - F(digits)) < F(1, 10**55)

@@ -1,6 +1,7 @@
 """Numbers at a chosen precision, in an mpmath context of their own, and users' values read into them."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from functools import cache
 from numbers import Rational
 from typing import Any
@@ -28,15 +29,26 @@ def number(context: Any, value: Any) -> Number:
     try:
         if isinstance(value, Rational):
             return context.fdiv(int(value.numerator), int(value.denominator))
-        if hasattr(value, "_mpf_"):
-            result = context.mpf(value)
-        else:
-            result = context.mpf(value.strip() if isinstance(value, str) else repr(float(value)))
+        result = context.mpf(_readable(value, context))
         if context.isfinite(result):
             return result
-    except (TypeError, ValueError, ZeroDivisionError):
+    except (TypeError, ValueError, ZeroDivisionError, RuntimeError):
         pass
     raise InputError(f"{value!r} is not a finite real number")
+
+
+def _readable(value: Any, context: Any) -> Any:
+    """Text or an mpmath number, with every digit that the value knows."""
+    if hasattr(value, "evalf"):  # SymPy's.
+        return str(value) if value.is_Float else value.evalf(context.dps + GUARD_DIGITS)
+    if hasattr(value, "_mpf_"):  # A constant like mpmath.pi is a function of the precision.
+        return value(prec=context.prec) if callable(value) else value
+    if hasattr(value, "detach"):  # torch's. NumPy prints a float in the fewest digits of its own format.
+        value = value.detach().cpu()
+        value = (value.float() if value.element_size() < 4 else value).numpy()
+    if isinstance(value, str | Decimal) or getattr(getattr(value, "dtype", None), "kind", None) in ("f", "i"):
+        return str(value).strip()
+    return repr(float(value))
 
 
 def vector(context: Any, values: Any) -> Vector:
