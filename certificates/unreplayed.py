@@ -21,6 +21,8 @@ def replay(evidence: Field, progress: Progress) -> Finding:
     evidence["tolerances"].require(tolerances, "a test needs a tolerance")
     rounding = "rounding bounded" if evidence["rigorous"].flag() else "rounding not bounded"
     remarks = [f"Samples: {samples:,}, on {evidence['device'].text()}, {rounding}."]
+    if tried := evidence["details"].get("tried"):
+        remarks += [f"Tried: {entry.text()}." for entry in tried.elements()]
     remarks += [f"Assumes: {entry.text()}" for entry in evidence["assumes"].elements()]
     # A miss that nobody confirmed exactly refutes nothing.
     remarks += [f"Missed: {tolerance.quantity}." for tolerance in tolerances if not tolerance.met]

@@ -18,7 +18,7 @@ from certificates.logic.statement import Statement, Variable
 from certificates.logic.terms import REAL, Term, subterms
 from certificates.networks.instantiation import instantiate_bound
 from numeric.search.margins import Margins
-from numeric.search.tensors import TensorEvaluator, array_reader
+from numeric.search.tensors import TensorEvaluator, array_reader, normal
 from symbolic.tactics.instances import Finder, Values, table
 
 ROUNDS = 4
@@ -28,6 +28,7 @@ LARGEST = 100
 """Further out, what `ADMISSIBLE` lets pass is magnified into a violation."""
 MAX_LAYERS = 60
 DENOMINATOR = 200
+VALUELESS = 4
 ROUNDING = Fraction(1, 10**4)
 """A point may miss a minimiser by about the root of `ADMISSIBLE`, so less than this is not a violation."""
 STRIDES = (1.0, 2.0, 1.5)
@@ -60,6 +61,13 @@ class Climb:
     violating: Tensor | None = None
     """The points that broke the claim in the round of the worst violation, that one first."""
     approximate: bool = False
+    probed_conclusion: bool = False
+    reach: float = 0.0
+    """The largest entry of any sample, in size."""
+    not_finite: int = 0
+    """Points that met the hypotheses, and are no samples since the conclusion had no finite value."""
+    valueless: list[Values] = field(default_factory=list)
+    """A few of them, as fractions."""
 
 
 @dataclass
@@ -145,9 +153,7 @@ class Landscape:
     def fitted(self, constants: Collection[Term], seed: int) -> Values | None:
         """Values of two bits near the given ones that about meet the hypotheses. Mostly the constants give way."""
         given = self._given()[:, None]
-        noise = torch.randn(
-            len(given), 16, dtype=torch.float64, generator=torch.Generator().manual_seed(seed)
-        )
+        noise = normal((len(given), 16), torch.Generator().manual_seed(seed), self.device)
         points = self._projected(given * (noise / 4).exp(), 3 * PROJECTIONS, self._rows(constants) + 1 / 8)
         met = self._shortfall(points, self._margins(points)) <= 1e-4
         if not bool(met.any()):
@@ -165,15 +171,11 @@ class Landscape:
 
     def climb(self, batch: int, seed: int) -> Climb:
         size = sum(torch.Size(shape).numel() for shape in self.shapes.values())
-        generator = torch.Generator().manual_seed(seed)
-        scales = 4 ** torch.linspace(-1, 1, batch if size else 1, dtype=torch.float64)
-        points = (torch.randn(size, len(scales), dtype=torch.float64, generator=generator) * scales).to(
-            self.device
-        )
+        scales = 4 ** torch.linspace(-1, 1, batch if size else 1, dtype=torch.float64, device=self.device)
+        points = normal((size, len(scales)), torch.Generator().manual_seed(seed), self.device) * scales
         # Every other point starts near the given values, which may meet hypotheses that are hard to find.
-        points[:, ::2] = self._given()[:, None] + points[:, ::2] * (
-            torch.arange(0, len(scales), 2) / len(scales) / 4
-        ).to(self.device)
+        spread = torch.arange(0, len(scales), 2, dtype=torch.float32, device=self.device) / len(scales) / 4
+        points[:, ::2] = self._given()[:, None] + points[:, ::2] * spread
         found = Climb()
         for round in range(ROUNDS if size else 1):
             points = self._projected(points, PROJECTIONS * (1 if round else 3)).requires_grad_()
@@ -193,15 +195,24 @@ class Landscape:
     def _record(
         self, found: Climb, points: Tensor, violation: Tensor, admissible: Tensor, margins: Margins
     ) -> None:
-        admissible = admissible & violation.isfinite() & (points.abs() <= LARGEST).all(0)
+        admissible = admissible & (points.abs() <= LARGEST).all(0)
+        lost = points[:, admissible & ~violation.isfinite()]
+        found.not_finite += lost.shape[1]
+        if lost.shape[1] and not found.valueless:
+            columns = range(0, lost.shape[1], math.ceil(lost.shape[1] / VALUELESS))
+            found.valueless = [self._rational(lost[:, column], 10**4) for column in columns]
+        admissible = admissible & violation.isfinite()
         found.approximate |= margins.approximate
+        found.probed_conclusion |= margins.probed_conclusion
         found.samples += int(admissible.sum())
         if bool(admissible.any()):
-            worst, columns = violation.where(admissible, -torch.inf).sort(descending=True, stable=True)
+            if len(points):
+                found.reach = max(found.reach, float(points.abs().where(admissible, 0).max()))
+            worst, order = violation.where(admissible, -torch.inf).sort(descending=True, stable=True)
             if float(worst[0]) > found.violation:
                 found.violation = float(worst[0])
                 if found.violation > ROUNDING:
-                    found.violating = points[:, columns[worst > float(ROUNDING)]]
+                    found.violating = points[:, order[worst > float(ROUNDING)]]
             ratios = [float(ratio.where(admissible, 0).max()) for ratio in margins.ratios]
             found.ratio = max([*ratios, *([] if found.ratio is None else [found.ratio])], default=None)
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from certificates.logic.evaluation import Undecided, Value
 from certificates.logic.notation import index_bound, nat, split_guard
 from certificates.logic.terms import REAL, VECTOR, Term, fresh, spine, substitute
-from numeric.search.tensors import TensorEvaluator, array_reader
+from numeric.search.tensors import TensorEvaluator, array_reader, normal
 from symbolic.tactics.rules import conjuncts
 
 NATURALS = 4
@@ -19,6 +19,8 @@ TINY = 1e-6
 NUDGE = 1e-5
 FLOOR = 1e-3
 """Added to the size of an inequality, so that rounding near 0 is no violation."""
+EIGEN_BATCH = 2**13
+"""cuSOLVER fails on some tens of thousands of matrices at once."""
 
 
 class Margins:
@@ -29,7 +31,8 @@ class Margins:
         self._probing = 0
         """Within a quantifier over vectors, its number of probes."""
         self.approximate = False
-        """Whether some quantifier was tried at a few points only."""
+        """Whether a hypothesis's quantifier was tried at a few points only."""
+        self.probed_conclusion = False
         self.ratios: list[Tensor] = []
         """Left side over right, of each unconditional positive bound among the conclusions."""
 
@@ -87,7 +90,8 @@ class Margins:
         guard = split_guard("forall", predicate(name))[0]
         size = index_bound(guard, name)
         if size is not None or (name.sort == REAL and guard is nat(name)):
-            self.approximate |= size is None and not relative
+            if size is None:
+                self._note_probes(relative)
             for i in range(NATURALS if size is None else math.ceil(self._evaluate(size))):
                 yield from self.parts(predicate(i), relative=relative, certain=certain)
         elif name.sort in (REAL, VECTOR):
@@ -96,13 +100,16 @@ class Margins:
         else:
             raise Undecided("a quantifier over functions or measures cannot be sampled")
 
+    def _note_probes(self, in_conclusion: bool) -> None:
+        self.approximate |= not in_conclusion
+        self.probed_conclusion |= in_conclusion
+
     def _random(self, count: int) -> Tensor:
-        points = torch.randn(self._dimension, count, 1, dtype=torch.float64, generator=self._generator)
-        return points.to(self._evaluate.device)
+        return normal((self._dimension, count, 1), self._generator, self._evaluate.device)
 
     def _paired(self, name: Term, formula: Term, relative: bool) -> Tensor:
         """An inner quantifier gets one probe for each of the outer's."""
-        self.approximate |= not relative
+        self._note_probes(relative)
         return self._probed(name, formula, self._random(self._probing), relative)[0]
 
     def _least(self, name: Term, formula: Term, relative: bool) -> Tensor:
@@ -113,9 +120,9 @@ class Margins:
         design = (lifted[:, :, None] * lifted[:, None, :]).reshape(PROBES, -1)
         matrices = torch.linalg.pinv(design) @ values.nan_to_num()
         if size <= 4 and torch.allclose(design @ matrices, values, rtol=1e-8, atol=1e-8):
-            eigenvalues: Tensor = torch.linalg.eigvalsh(matrices.T.reshape(-1, size + 1, size + 1))
-            return eigenvalues[:, 0]
-        self.approximate |= not relative
+            pieces = torch.split(matrices.T.reshape(-1, size + 1, size + 1), EIGEN_BATCH)
+            return torch.cat([torch.linalg.eigvalsh(piece)[:, 0] for piece in pieces])
+        self._note_probes(relative)
         least = values.amin(0)
         # "w is the minimiser" fails first next to w, where no random probe falls.
         axes = torch.eye(size, dtype=torch.float64, device=points.device)

@@ -3,23 +3,23 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 
 from certificates.errors import InputError, LimitError
 from certificates.fields import Json
-from certificates.finding import Tolerance
 from certificates.logic import work
 from certificates.logic.evidence import Instance
-from certificates.logic.layout import statement_lines
-from certificates.logic.notation import both
-from certificates.logic.statement import Statement
+from certificates.logic.notation import TRUE, both
+from certificates.logic.statement import Statement, Variable
 from certificates.logic.terms import Term
-from certificates.reals import number_text
 from numeric import devices
-from numeric.evidence import measured, tested
-from numeric.search import strategies
+from numeric.modes import standard_modes
+from numeric.search import domains, strategies
 from numeric.search.ascent import MAX_LAYERS, ROUNDING, Climb, Landscape, varying
 from numeric.search.settings import Settings
+from numeric.search.tally import Tally
+from numeric.search.tensors import require_small
 from symbolic.language.serialization import open_evidence, witness_evidence
 from symbolic.tactics.instances import Confirmed, Finder, Suggestion, Values
 from symbolic.tactics.rules import conjuncts
@@ -36,22 +36,27 @@ def search(
     statement: Statement, examples: Sequence[Values] = (), *, seed: int, device: str, batch: int
 ) -> Json:
     """Evidence that refutes the statement, or that records how it was tested. `examples` meet its hypotheses."""
-    with work.limited(200_000_000), devices.memory_advice(batch):
+    with work.limited(200_000_000), devices.memory_advice(batch), standard_modes():
         try:
             return _Search(statement, seed, device, batch).run(examples)
         except LimitError as error:
             return open_evidence(statement, str(error))
 
 
+class _SmallFinder(Finder):
+    def shape(self, entry: Variable, values: Values) -> list[int]:
+        shape = super().shape(entry, values)
+        require_small(entry.name.data, shape)
+        return shape
+
+
 class _Search:
     def __init__(self, statement: Statement, seed: int, device: str, batch: int) -> None:
         self._statement, self._seed, self._device, self._batch = statement, seed, device, batch
         self._session = Session(SECONDS)
-        self._finder = Finder(statement, self._session)
+        self._finder = _SmallFinder(statement, self._session)
         self._varying = varying(statement, self._finder)
-        self._held = 0
-        self._climbs: list[tuple[Climb, Values]] = []
-        self._obstacle = "no sample met the hypotheses"
+        self._tally = Tally(statement, {entry.name for entry in self._varying})
 
     def run(self, examples: Sequence[Values]) -> Json:
         draws = strategies.instances(self._statement, self._finder)
@@ -62,13 +67,39 @@ class _Search:
                 witness = self._finder.witness(())
         if witness:
             return witness_evidence(self._statement, witness)
-        if self._climbs or self._held:
-            return self._tested(self._climbs)
-        return open_evidence(self._statement, f"Not tested: {self._obstacle}.")
+        if not self._tally.undefined:
+            self._seek_undefined()
+        return self._tally.evidence(self._seed, self._device)
+
+    def _seek_undefined(self) -> None:
+        """A pole is a single point, which no sample need hit. So it is solved for."""
+        defined = replace(self._statement, hypotheses=()).defined
+        if defined is not TRUE:
+            finder = _SmallFinder(replace(self._statement, conclusions=(defined,)), self._session)
+            with suppress(Stuck, LimitError):
+                if found := finder.witness(()):
+                    self._note_undefined(Instance(self._statement, found.instance.values))
+
+    def _note_undefined(self, instance: Instance) -> bool:
+        if error := domains.fault(instance):
+            self._tally.undefined.append((instance, error))
+            self._tally.valueless += 1
+        return error is not None
+
+    def _explain_valueless(self, climb: Climb) -> None:
+        """Floats also fail by overflow, behind a guard, or a hair outside the hypotheses. None is the claim's fault."""
+        self._tally.valueless += climb.not_finite
+        for instance in (Instance(self._statement, values) for values in climb.valueless):
+            error = domains.fault(instance)
+            if error and (error.argument < -ROUNDING or self._admits(instance)):
+                self._tally.undefined.append((instance, error))
+
+    def _admits(self, instance: Instance) -> bool:
+        return self._value(instance, both(*self._statement.hypotheses)) is True
 
     @property
     def _suspect(self) -> bool:
-        return any(climb.violation > ROUNDING for climb, _ in self._climbs)
+        return any(climb.violation > ROUNDING for climb, _ in self._tally.climbs)
 
     def _ascend(self, examples: Sequence[Values]) -> Confirmed | None:
         conclusions = conjuncts(both(*self._statement.conclusions))
@@ -81,19 +112,21 @@ class _Search:
                 held = premises[attempt % len(premises)]
                 landscape = Landscape(Instance(self._statement, values), shapes, self._device, held)
                 if sum(landscape.repeats) > MAX_LAYERS:
+                    self._tally.obstacle = f"the transformer has over {MAX_LAYERS} layers"
                     continue
                 climb = landscape.climb(self._batch, self._seed + attempt)
             except InputError as error:
-                self._obstacle = str(error)
+                self._tally.obstacle = str(error)
                 continue
             except TypeError:  # A tensor has reached a place that must be exact.
-                self._obstacle = "a size or index depends on the data"
+                self._tally.obstacle = "a size or index depends on the data"
                 continue
             if climb.violating is not None and (
                 witness := self._confirmed(landscape.candidates(climb.violating))
             ):
                 return witness
-            self._climbs += [(climb, values)] * bool(climb.samples)
+            self._explain_valueless(climb)
+            self._tally.climbs += [(climb, values)] * bool(climb.samples)
             telling += bool(climb.samples) and all(landscape.repeats)
             if telling >= SETTINGS and not self._suspect:
                 break
@@ -107,10 +140,11 @@ class _Search:
     def _breaks(self, values: Values) -> bool:
         self._session.tick()
         instance = Instance(self._statement, values)
-        if self._value(instance, both(*self._statement.hypotheses)) is not True:
+        if not self._admits(instance) or self._note_undefined(instance):
             return False
         holds = self._value(instance, both(*self._statement.conclusions))
-        self._held += holds is True
+        self._tally.held += [values] * (holds is True)
+        self._tally.broken += holds is False
         return holds is False
 
     def _settings(self, examples: Sequence[Values]) -> Iterator[Values]:
@@ -134,44 +168,3 @@ class _Search:
         with suppress(Stuck):
             return next(filter(None, (self._finder.witness([Suggestion(v)]) for v in candidates)), None)
         return None
-
-    def _tested(self, climbs: list[tuple[Climb, Values]]) -> Json:
-        tolerances = [
-            Tolerance("violations among the exact draws", Fraction(0), Fraction(0), "exact")
-        ] * bool(self._held)
-        details: Json = {"exact_draws": self._held}
-        if climbs:
-            worst, values = max(climbs, key=lambda pair: (pair[0].violation > ROUNDING, pair[0].ratio or 0))
-            tolerances.append(
-                measured(
-                    "largest relative violation",
-                    ROUNDING,
-                    max(0.0, *(c.violation for c, _ in climbs)),
-                    "float64",
-                )
-            )
-            if worst.ratio is not None:
-                tolerances.append(
-                    measured(
-                        "worst ratio of a quantity to its bound",
-                        1 + 3 * ROUNDING,
-                        max(worst.ratio, 0),
-                        "float64",
-                    )
-                )
-            fixed = {
-                name.data: number_text(value.data)
-                for name, value in values.items()
-                if value.op == "num" and all(entry.name is not name for entry in self._varying)
-            }
-            details |= {"settings": len(climbs), "worst_case": fixed}
-        probed = any(climb.approximate for climb, _ in climbs)
-        return tested(
-            "\n".join(statement_lines(self._statement)),
-            tolerances,
-            samples=self._held + sum(climb.samples for climb, _ in climbs),
-            seed=self._seed,
-            device=self._device,
-            assumes=["A hypothesis about all vectors or naturals was tried at a few of them."] * probed,
-            details=details,
-        )

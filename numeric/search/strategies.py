@@ -1,12 +1,15 @@
 """Hypothesis strategies for a statement's variables, shaped by its own hypotheses."""
 
 import random
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
 import hypothesis
 from hypothesis import strategies as st
+from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 
 from certificates.logic.evidence import Instance
 from certificates.logic.normal import polynomial
@@ -81,6 +84,19 @@ def smallest(
         phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
     )
     try:
-        return hypothesis.find(strategy, wanted, settings=settings, random=random.Random(seed))
+        with _scratch_storage():
+            return hypothesis.find(strategy, wanted, settings=settings, random=random.Random(seed))
     except (hypothesis.errors.NoSuchExample, hypothesis.errors.Unsatisfiable):
         return None
+
+
+@contextmanager
+def _scratch_storage() -> Iterator[None]:
+    """Even with no database, Hypothesis caches files in the working folder."""
+    home: Any = storage_directory(intent_to_write=False)
+    with tempfile.TemporaryDirectory() as scratch:
+        set_hypothesis_home_dir(scratch)
+        try:
+            yield
+        finally:
+            set_hypothesis_home_dir(getattr(home, "path", home))  # Older versions give the path itself.

@@ -10,6 +10,7 @@ from functools import cache, reduce
 import torch
 from torch import Tensor
 
+from certificates.errors import LimitError
 from certificates.logic.definitions import Definition
 from certificates.logic.evaluation import Evaluator, Undecided, Value
 from certificates.logic.normal import is_natural
@@ -19,6 +20,9 @@ from certificates.networks.weights import Transformer
 from certificates.reals import Interval
 from numeric.forward import states
 from numeric.forward.floats import Floats
+
+MAX_ENTRIES = 500
+"""Of one array, or one prompt."""
 
 _ENTRYWISE: dict[str, Callable[..., Tensor]] = {
     "inv": torch.reciprocal,
@@ -30,6 +34,20 @@ _ENTRYWISE: dict[str, Callable[..., Tensor]] = {
     "max": torch.maximum,
     "min": torch.minimum,
 }
+
+
+def require_small(name: str, shape: Sequence[int]) -> None:
+    if max(math.prod(shape), *shape, 0) > MAX_ENTRIES:
+        size = " by ".join(f"{length:,}" for length in shape)
+        raise LimitError(
+            f"{name} has {size} entries, past the search's limit of {MAX_ENTRIES:,}; "
+            "declare the size with c.size, and small ones are tried"
+        )
+
+
+def normal(shape: tuple[int, ...], generator: torch.Generator, device: str) -> Tensor:
+    """Drawn on the CPU, so that a seed gives the same points on every device."""
+    return torch.randn(shape, dtype=torch.float64, generator=generator, device="cpu").to(device)
 
 
 def array_reader(entries: Tensor, rank: int) -> Value:
@@ -105,6 +123,7 @@ class TensorEvaluator(Evaluator):
     def run(self, run: Pass, transformer: Transformer, batch: int) -> None:
         """Read the pass's states off the real weights' batched forward pass, which is far faster than its terms."""
         tokens = range(int(self(run.tokens)))
+        require_small(f"the prompt of {run.name}", [tokens.stop, transformer.width])
 
         @cache
         def trajectory() -> list[Tensor]:

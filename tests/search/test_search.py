@@ -1,9 +1,25 @@
+import subprocess
+import sys
 from fractions import Fraction
 
 import pytest
 
 from certificates.checker import replay
-from verify import InputError, Reals, Sum, catalogue, forall, implies, lemma, norm2, relu, search
+from verify import (
+    InputError,
+    Reals,
+    Sum,
+    catalogue,
+    exp,
+    forall,
+    implies,
+    lemma,
+    log,
+    norm2,
+    relu,
+    search,
+    sqrt,
+)
 
 
 def achieved(certificate, word):
@@ -83,6 +99,76 @@ def test_with_no_admissible_sample_nothing_is_tested():
         c.claim(a == 0)
 
     assert search(lemma(empty)).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("claim", "cause"),
+    [
+        (lambda x: log(x) <= x - 1, "takes the log"),
+        (lambda x: sqrt(x) ** 2 == x, "root of a negative number"),
+        (lambda x: sqrt(x + 50) >= 0, "root of a negative number"),
+        (lambda x: (3 * x - 70) / (3 * x - 70) == 1, "at x = 70/3, it divides by 0"),
+        (lambda x: implies(x >= 0, 1 / x >= 0), "at x = 0, it divides by 0"),
+    ],
+)
+def test_a_claim_that_is_undefined_somewhere_is_not_tested(claim, cause):
+    certificate = search(lemma(lambda c: c.claim(claim(c.data("x")))), batch=32)
+    assert certificate.verdict == "unknown"
+    assert cause in certificate.remarks[0]
+
+
+def test_an_undefined_point_is_found_where_only_floats_can_test_the_hypotheses():
+    def unguarded(c):
+        a, x = c.data("a"), c.data("x")
+        c.assume(forall(lambda u: a * u**2 >= 0, Reals()))
+        c.claim(sqrt(a + x) >= 0)
+
+    assert "root of a negative number" in search(lemma(unguarded), batch=32).remarks[0]
+
+
+def test_a_hypothesis_or_a_guard_makes_it_defined():
+    def guarded(c):
+        x, y = c.data("x"), c.data("y")
+        c.assume(x >= 0)
+        c.claim(sqrt(x) ** 2 == x, implies(y > 0, log(y) <= y - 1))
+
+    assert search(lemma(guarded), batch=32).verdict == "tested"
+
+
+def test_points_lost_to_overflow_are_counted():
+    certificate = search(lemma(lambda c: c.claim(exp(exp(3 * c.data("x"))) >= 1)), batch=32)
+    lost = certificate.document["evidence"]["details"]["valueless"]
+    assert (certificate.verdict, lost > 0) == ("tested", True)
+    assert any(remark.startswith(f"Tried: {lost} more points") for remark in certificate.remarks)
+
+
+def test_the_verdict_names_the_sizes_that_were_tried():
+    def false_from_five(c):
+        d = c.size("d", min=3)
+        v = c.data("v", d)
+        c.claim(Sum(v) ** 2 <= 4 * norm2(v))
+
+    certificate = search(lemma(false_from_five), batch=32)
+    assert certificate.verdict == "tested"
+    assert "Tried: d from 3 to 4." in certificate.remarks
+
+
+@pytest.mark.parametrize("shape", [(10**8,), (10**4, 10**4), (0, 10**9)])
+def test_a_huge_array_is_declined(shape):
+    def wide(c):
+        c.data("x", *shape)
+        c.claim(c.data("a") ** 2 >= 0)
+
+    certificate = search(lemma(wide))
+    assert certificate.verdict == "unknown"
+    assert "past the search's limit" in certificate.remarks[0]
+
+
+@pytest.mark.slow
+def test_a_search_leaves_no_file_behind(tmp_path):
+    program = "from verify import lemma, search; search(lemma(lambda c: c.claim(c.data('x') ** 2 >= 0)))"
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_same_seed_gives_the_same_certificate():
