@@ -17,18 +17,20 @@ from numeric.evidence import tested
 from numeric.forward.scalars import rational
 from verify.arguments import Number, exact_number
 from verify.certificate import Certificate, seal
-from verify.claims import Settings, Source
+from verify.claims import Source
 from verify.weights import MARGIN, Location, load_weights
 
 if TYPE_CHECKING:
-    from numeric.exchange.module import TorchTransformer
+    from torch import nn
 
 Token = Mapping[str, Sequence[Fraction]]
 Reference = Callable[[Sequence[Token]], Any]
 
 
-def _exact_weights(weights: "TorchTransformer | Location") -> Transformer:
-    return (load_weights(weights) if isinstance(weights, str | PathLike) else weights).exact()
+def _exact_weights(weights: "nn.Module | Location") -> Transformer:
+    from numeric.exchange.weight_file import as_stored
+
+    return (load_weights(weights) if isinstance(weights, str | PathLike) else as_stored(weights)).exact()
 
 
 def _exact_tokens(tokens: Any) -> list[list[Fraction]]:
@@ -47,7 +49,7 @@ def _positive(value: Number, name: str) -> Fraction:
 
 
 def enclose_weights(
-    weights: "TorchTransformer | Location", tokens: Any, *, width: Number = "1e-9", device: str = "cpu"
+    weights: "nn.Module | Location", tokens: Any, *, width: Number = "1e-9", device: str = "cpu"
 ) -> list[list[Interval]]:
     """Intervals narrower than `width` around the real forward pass, as [token][coordinate].
 
@@ -62,7 +64,7 @@ def enclose_weights(
 
 
 def compare_weights(
-    weights: "TorchTransformer | Location",
+    weights: "nn.Module | Location",
     prompts: Iterable[Any],
     reference: Reference,
     *,
@@ -88,13 +90,14 @@ def compare_weights(
     exact = [_exact_tokens(prompt) for prompt in prompts]
     if not exact:
         raise InputError("a comparison needs at least one prompt")
-    errors, arithmetics, assumes = [], set[str](), set[str]()
+    errors, arithmetics, assumes, used = [], set[str](), set[str](), set[str]()
     for prompt in exact:
         enclosure = enclose_pass(transformer, prompt, tolerance / MARGIN, device)
         expected = reference([_by_slot(transformer, token) for token in prompt])
         errors.append((enclosure.output(-1, place[0]) - _reference_value(expected)).magnitude)
         arithmetics.add(enclosure.arithmetic)
         assumes.update(enclosure.assumes)
+        used.add(enclosure.device)
     name = getattr(reference, "__name__", type(reference).__name__)
     evidence = tested(
         f"On each of {len(exact):,} prompts (sha256 {_hash(exact)}), the transformer of depth {transformer.depth} "
@@ -103,14 +106,13 @@ def compare_weights(
         [Tolerance("distance to the reference", tolerance, max(errors), ", ".join(sorted(arithmetics)))],
         samples=len(exact),
         seed=0,
-        device=device,
+        device=device if device in used else "cpu",
         rigorous=True,
         assumes=[*sorted(assumes), "the reference's values are exact"],
         details={"errors": [number_text(round_up(error, 6)) for error in errors]},
     )
     title = f"A transformer's weights against {name}"
-    settings = Settings(device=device)
-    return seal(evidence, id="weights-compared", title=title, source=Source("user", name), settings=settings)
+    return seal(evidence, id="weights-compared", title=title, source=Source("user", name))
 
 
 def ridge_reference(penalty: Number) -> Reference:

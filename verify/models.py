@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 
@@ -21,6 +21,12 @@ CONTEXT_LENGTHS = (256, *[2] * 15, *[8] * 16)
 """Of the contexts drawn for a compiled map. Short ones reach the corners of the means' range."""
 # A prime, so that no float holds the tokens exactly.
 GRID = 997
+MEANINGS = {
+    "logistic": "the log-odds of the label 1",
+    "binary-test": "the mean score of the targets, each 1 at 0 or 1 and 0 far from both",
+    "adaptive": "the log-odds of the label 1 if the targets are all 0 or 1, and otherwise the predicted target",
+}
+"""What a run's answer is, where it is no prediction of the target."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,8 @@ class Model:
     """Whether the certificate speaks of more prompts than these."""
     embedding: Json
     readout: Json
+    made_for: str
+    """The prompts that the weights were built for."""
 
 
 def has_model(document: Json) -> bool:
@@ -53,35 +61,71 @@ def model_of(document: Json) -> Model:
         )
     evidence = document["evidence"]
     if evidence["kind"] == "run":
-        return run_model(read_run(Field(evidence, "evidence")), evidence["data"])
+        model = run_model(read_run(Field(evidence, "evidence")), evidence["data"])
+        return replace(model, readout=model.readout | {"meaning": _meaning(evidence)})
     return _compiled_model(evidence)
 
 
+def _meaning(evidence: Json) -> str:
+    objective = evidence.get("objective", {})
+    if objective.get("form") == "link":
+        return f"the score s, at which the predicted mean of y is {objective['slope']}"
+    return MEANINGS.get(evidence["problem"], "the predicted target")
+
+
 def run_model(run: Run, data: Json) -> Model:
-    goal, d = run.task.goals[0], run.data.dimension
+    goal = run.task.goals[0]
 
     def error(query: int, output: Reader, before_last: Reader) -> Fraction:
         outcome = Outcome(query, output(-1, run.output), [before_last(-1, k) for k in run.iterate])
         return max(goal.measure(outcome).upper, Fraction(0))
 
+    readout = {"tokens": "last", "coordinates": [run.output], "offset": float(run.offset)}
+    problems, embedding = len(run.data.queries), _embedding(run, data)
+    made_for = (
+        f"Prompts with the embedding's numbers of rows that meet {run.task.hypotheses}. "
+        "On others the error can be of any size."
+    )
+    return Model(
+        run.transformer,
+        goal.quantity,
+        run.eps,
+        problems,
+        run.prompt,
+        error,
+        False,
+        embedding,
+        readout,
+        made_for,
+    )
+
+
+def _embedding(run: Run, data: Json) -> Json:
+    """Every step from a row of the user's table to a token."""
+
     def floats(numbers: Sequence[str]) -> list[float]:
         return [float(Fraction(number)) for number in numbers]
 
-    embedding = {
+    d, target = run.data.dimension, "target"
+    if "above" in data:
+        target = "(1 if target > above else 0)"
+    elif "labels" in data:
+        target = "(0 if target is labels[0], 1 if it is labels[1])"
+    return {
         "features": data["features"],
         "target": data["target"],
         "centres": floats(data.get("centres", ["0"] * d)[:d]),
         "scales": floats(data.get("scales", ["1"] * d)),
         "target_centre": float(run.offset),
-        "rule": "A token a row: x = (features - centres)/scales, y = target - target_centre, one = 1, and "
-        "t = 1 on training rows and -1 on validation rows. The query comes last, with y = t = 0. "
-        "Other slots are 0. The weights are for this number of rows.",
+        "above": float(Fraction(data["above"])) if "above" in data else None,
+        "labels": data.get("labels"),
+        "training_rows": len(run.data.training),
+        "validation_rows": len(run.data.validation),
+        "rule": f"A token a row: x = (features - centres)/scales, y = {target} - target_centre, and one = 1. "
+        "The first training_rows have t = 1, and the next validation_rows have t = -1. "
+        "The query comes last, with y = t = 0. Other slots are 0. "
+        "In a feature, true and yes are 1, and false and no are 0.",
     }
-    readout = {"tokens": "last", "coordinates": [run.output], "offset": float(run.offset)}
-    problems = len(run.data.queries)
-    return Model(
-        run.transformer, goal.quantity, run.eps, problems, run.prompt, error, False, embedding, readout
-    )
 
 
 def _compiled_model(evidence: Json) -> Model:
@@ -113,7 +157,19 @@ def _compiled_model(evidence: Json) -> Model:
     }
     outputs = [" ".join(node.text.split()) for node in compiled.expression]
     readout = {"tokens": "all", "coordinates": list(range(len(outputs))), "offset": 0.0, "outputs": outputs}
-    problems = len(CONTEXT_LENGTHS)
+    readout["meaning"] = (
+        "at each token, the values of the outputs, where E is the mean over the tokens it sees"
+    )
+    problems, made_for = len(CONTEXT_LENGTHS), "Contexts of any length whose tokens lie in the box."
     return Model(
-        compiled.transformer, "error", compiled.eps, problems, context, error, True, embedding, readout
+        compiled.transformer,
+        "error",
+        compiled.eps,
+        problems,
+        context,
+        error,
+        True,
+        embedding,
+        readout,
+        made_for,
     )

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from certificates.errors import LimitError
+from certificates.errors import InputError, LimitError
 from certificates.fields import Json, digest
 from certificates.finding import Tolerance
 from certificates.networks.weights import Transformer
@@ -16,6 +16,8 @@ from verify.files import write_atomically
 from verify.models import Model, model_of
 
 if TYPE_CHECKING:
+    from torch import nn
+
     from numeric.exchange.module import TorchTransformer
 
 Location = str | PathLike[str]
@@ -26,14 +28,23 @@ MARGIN = 10**6
 
 
 def _document(certificate: Certificate | Location) -> Json:
+    if not isinstance(certificate, Certificate | str | PathLike):
+        raise InputError(
+            f"a {type(certificate).__name__} is no certificate; give one from certify or compile_expression, "
+            "or its path. To write a module, use save_weights"
+        )
     return (certificate if isinstance(certificate, Certificate) else check(certificate)).document
 
 
 def to_torch(certificate: Certificate | Location, *, dtype: str = "float64") -> "TorchTransformer":
     """The transformer of a certificate from `certify` or `compile`, as an ordinary `nn.Module`."""
+    return _module(model_of(_document(certificate)), dtype)
+
+
+def _module(model: Model, dtype: str) -> "TorchTransformer":
     from numeric.exchange.module import to_module
 
-    return to_module(model_of(_document(certificate)).transformer, dtype)
+    return to_module(model.transformer, dtype, {"embedding": model.embedding, "readout": model.readout})
 
 
 @dataclass(frozen=True)
@@ -52,10 +63,9 @@ def export_weights(certificate: Certificate | Location, path: Location, *, dtype
     document = _document(certificate)
     model = model_of(document)
     from numeric.exchange import weight_file
-    from numeric.exchange.module import to_module
     from numeric.forward.tensors import token_tensor
 
-    module = to_module(model.transformer, dtype)
+    module = _module(model, dtype)
     prompts = model.problems if model.sampled else min(model.problems, MOST_ROUNDED_QUERIES)
     try:
         stored = module.exact()
@@ -66,10 +76,10 @@ def export_weights(certificate: Certificate | Location, path: Location, *, dtype
         error = shift = None
     rounded = Tolerance(model.quantity, model.eps, error, f"real arithmetic on {dtype} weights")
     labels = {
-        "embedding": model.embedding,
-        "readout": model.readout,
+        "made_for": model.made_for,
         "certificate": {
-            **{key: document[key] for key in ("id", "verdict", "statement_sha256")},
+            **{key: document[key] for key in ("id", "verdict", "statement", "statement_sha256")},
+            "note": document.get("note", ""),
             "sha256": digest(document),
         },
         "rounded_weights": rounded.to_json(),
@@ -101,8 +111,11 @@ def load_weights(path: Location) -> "TorchTransformer":
     return weight_file.read(Path(path))
 
 
-def save_weights(module: "TorchTransformer", path: Location) -> None:
-    """Write a module from `to_torch` or `load_weights`, after training say. It names no certificate."""
+def save_weights(module: "nn.Module", path: Location) -> None:
+    """Write a module from `to_torch` or `load_weights`, after training say. It names no certificate.
+
+    The file loads as the same function. A module of which that cannot be said is refused.
+    """
     from numeric.exchange import weight_file
 
     write_atomically(Path(path), weight_file.encode(module, {}, {}))

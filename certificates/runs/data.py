@@ -145,7 +145,9 @@ class Data:
 
 
 def read_data(data: Field) -> Data:
-    data.only("features", "target", "training", "validation", "queries", "centres", "scales")
+    data.only(
+        "features", "target", "training", "validation", "queries", "centres", "scales", "above", "labels"
+    )
     data["target"].text()
     d = len([name.text() for name in data["features"].elements()])
     data["features"].require(1 <= d <= MAX_FEATURES, f"must name 1 to {MAX_FEATURES} columns")
@@ -153,6 +155,7 @@ def read_data(data: Field) -> Data:
     queries = [*_columns(data["queries"], d), Column([], Fraction(1))]
     for key in ("training", "queries"):
         data[key].require(data[key].value, "must have a row")
+    _check_labelling(data, training[-1], validation[-1])
     standardized = bool(data.get("centres") or data.get("scales"))
     centres, scales = [Fraction(0)] * (d + 1), [Fraction(1)] * (d + 1)
     if standardized:
@@ -163,6 +166,18 @@ def read_data(data: Field) -> Data:
     ]
     first, second, third = (Sample(columns[:-1], columns[-1]) for columns in samples)
     return Data(first, second, third, centres[-1], standardized)
+
+
+def _check_labelling(data: Field, *targets: Column) -> None:
+    """`above` or `labels` records how the table's targets became 0 and 1. The raw targets are not stored."""
+    threshold, names = data.get("above"), data.get("labels")
+    if threshold:
+        threshold.require(not names, "cannot stand beside `labels`")
+        threshold.require(abs(threshold.number()) < 10**300, "is past the limit of 1e300")
+    if names:
+        names.require(len({name.text() for name in names.elements(2)}) == 2, "must be two different labels")
+    if given := threshold or names:
+        given.require(all(set(column.values) <= {0, 1} for column in targets), "needs targets of 0 or 1")
 
 
 def _columns(rows: Field, width: int) -> list[Column]:

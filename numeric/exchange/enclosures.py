@@ -18,7 +18,7 @@ from numeric.forward.scalars import Arb, rational
 QUICK_SECONDS = 2
 MAX_SECONDS = 300
 MAX_BALL_LAYERS = 40
-"""At 1.5 bits a layer, nothing is left of float64 by then."""
+"""Even at a sparse network's 1.5 bits a layer, nothing is left of float64 by then."""
 BALL_SLOWDOWN = 3
 MAX_ARB_BITS = 2**14
 
@@ -33,6 +33,7 @@ class Enclosure:
     """In the state that enters the last layer."""
     arithmetic: str
     assumes: tuple[str, ...] = ()
+    device: str = "cpu"
 
 
 def enclose_pass(transformer: Transformer, tokens: Rows, width: Fraction, device: str = "cpu") -> Enclosure:
@@ -64,7 +65,11 @@ def _in_balls(transformer: Transformer, tokens: Rows, width: Fraction, balls: Ba
             return None
         last = [*last[-1:], state]
     return Enclosure(
-        lambda i, c: last[-1][i, c].interval(), lambda i, c: last[0][i, c].interval(), balls.name, ASSUMPTIONS
+        lambda i, c: last[-1][i, c].interval(),
+        lambda i, c: last[0][i, c].interval(),
+        balls.name,
+        ASSUMPTIONS,
+        last[-1].middle.device.type,
     )
 
 

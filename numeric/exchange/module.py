@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
 from certificates.errors import InputError, LimitError
+from certificates.fields import Json
 from certificates.networks.weights import (
     Activation,
     Affine,
@@ -85,6 +86,7 @@ class TorchTransformer(nn.Module):
     """Maps tokens shaped (..., tokens, width) to the tokens after the last layer.
 
     `stages` lists (index into `layers`, times applied), so a repeated layer has one set of parameters.
+    `usage` holds the `embedding` and `readout` of docs/weights.md, where they are known.
     """
 
     def __init__(
@@ -92,9 +94,10 @@ class TorchTransformer(nn.Module):
         slots: Sequence[tuple[str, int]],
         stages: Sequence[tuple[int, int]],
         layers: Sequence[TorchLayer],
+        usage: Mapping[str, Json] | None = None,
     ) -> None:
         super().__init__()
-        self.slots, self.stages = tuple(slots), tuple(stages)
+        self.slots, self.stages, self.usage = tuple(slots), tuple(stages), dict(usage or {})
         self.layers = nn.ModuleList(layers)
 
     def forward(self, tokens: Tensor) -> Tensor:
@@ -120,7 +123,9 @@ class TorchTransformer(nn.Module):
         return Transformer(self.slots, tuple(Stage(layers[index], repeat) for index, repeat in self.stages))
 
 
-def to_module(transformer: Transformer, format: str = "float64") -> TorchTransformer:
+def to_module(
+    transformer: Transformer, format: str = "float64", usage: Mapping[str, Json] | None = None
+) -> TorchTransformer:
     """Rounds each weight to the format. Layers that come out equal share their parameters."""
     dtype, numbers = dtype_of(format), 0
     layers: list[TorchLayer] = []
@@ -140,7 +145,7 @@ def to_module(transformer: Transformer, format: str = "float64") -> TorchTransfo
                 raise InputError(f"a weight is too large for {format}; use a wider format or scale the data")
             layers.append(TorchLayer(attention.activation, attention.mask, rounded))
         stages.append((place, stage.repeat))
-    return TorchTransformer(transformer.slots, stages, layers)
+    return TorchTransformer(transformer.slots, stages, layers, usage)
 
 
 def _part(tensors: Mapping[str, Tensor], part: str) -> nn.ParameterDict:

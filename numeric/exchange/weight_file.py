@@ -1,6 +1,7 @@
 """The safetensors layout: a `TorchTransformer`'s `state_dict`, and one JSON description in the metadata."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import cast, get_args
@@ -13,12 +14,16 @@ from certificates.errors import InputError, LimitError, Rejected
 from certificates.fields import Field, Json
 from certificates.networks.weights import Activation, Mask
 from numeric.exchange.module import MAX_NUMBERS, TorchLayer, TorchTransformer
+from numeric.exchange.unwrapping import unwrapped
 from numeric.forward.tensors import FORMATS
 
 # One key, because safetensors writes several in no fixed order.
 METADATA_KEY = "icl-verify"
 FORMAT = 1
 MAX_FILE_BYTES = 8 * MAX_NUMBERS + 10**8
+USAGE_KEYS = ("embedding", "readout")
+STRAY_WEIGHT = re.compile(r"\.layers\.|\.(weight|bias)$")
+"""Outside `layers.`, such a name belongs to a part of some model that this layout lacks."""
 CONVENTION = (
     "Tokens are rows h_i. A head scores s_ij = <query h_i, key h_j>, unscaled, and adds to h_i the sum of "
     "a_ij * (output value h_j) over the n_i tokens j that i sees; without `output`, of a_ij * (value h_j). "
@@ -29,36 +34,56 @@ CONVENTION = (
 )
 
 
-def encode(module: TorchTransformer, labels: Mapping[str, Json], extras: Mapping[str, Tensor]) -> bytes:
+def as_stored(module: object) -> TorchTransformer:
+    """What saving and loading this module would give. Raises `InputError` unless that is the same function."""
+    plain = unwrapped(module)
+    try:
+        return _module(Field(_description(plain), "module"), plain.state_dict())
+    except Rejected as error:
+        raise InputError(f"the module does not fit the layout of docs/weights.md: {error}") from None
+
+
+def encode(module: object, labels: Mapping[str, Json], extras: Mapping[str, Tensor]) -> bytes:
     """`labels` join the description, and `extras` the tensors."""
-    description = {
+    stored = as_stored(module)
+    # Each is copied, since safetensors refuses tied weights.
+    tensors = {
+        name: tensor.to("cpu", copy=True).contiguous()
+        for name, tensor in {**stored.state_dict(), **extras}.items()
+    }
+    return safetensors.torch.save(tensors, {METADATA_KEY: json.dumps({**_description(stored), **labels})})
+
+
+def _description(module: TorchTransformer) -> dict[str, Json]:
+    return {
         "format": FORMAT,
         "slots": [{"name": name, "size": size} for name, size in module.slots],
         "layers": [{"activation": each.activation, "mask": each.mask} for each in module.distinct_layers()],
         "stages": [{"layer": index, "repeat": repeat} for index, repeat in module.stages],
         "convention": CONVENTION,
-        **labels,
+        **module.usage,
     }
-    tensors = {name: tensor.cpu().contiguous() for name, tensor in {**module.state_dict(), **extras}.items()}
-    return safetensors.torch.save(tensors, {METADATA_KEY: json.dumps(description)})
 
 
 def read(path: Path) -> TorchTransformer:
-    """Other keys of the description, and tensors whose names don't start with `layers.`, are passed over."""
+    """Other keys of the description are passed over, and so are tensors that are not named like weights."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise LimitError(f"{path} is past the limit of {MAX_FILE_BYTES:,} bytes")
         with safetensors.safe_open(path, "pt") as file:
             text = (file.metadata() or {}).get(METADATA_KEY)
+            # torch.compile puts this into the names, and changes nothing else.
+            names = {stored: stored.replace("_orig_mod.", "") for stored in list(file.keys())}
             tensors = {
-                name: file.get_tensor(name).clone()
-                for name in list(file.keys())
+                name: file.get_tensor(stored).clone()
+                for stored, name in names.items()
                 if name.startswith("layers.")
             }
     except (OSError, safetensors.SafetensorError) as error:
         raise InputError(f"cannot read {path} as safetensors: {error}") from None
     if text is None:
         raise InputError(f"{path} has no metadata under {METADATA_KEY!r}; docs/weights.md gives the layout")
+    _require_no_strays(path, list(names.values()))
     try:
         return _module(Field(json.loads(text), "metadata"), tensors)
     except Rejected as error:
@@ -67,6 +92,17 @@ def read(path: Path) -> TorchTransformer:
         raise
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: the metadata under {METADATA_KEY!r} is not JSON: {error}") from None
+
+
+def _require_no_strays(path: Path, names: list[str]) -> None:
+    if len(set(names)) < len(names):
+        raise InputError(f"{path} holds a tensor both with and without `_orig_mod.` in its name")
+    for name in names:
+        if not name.startswith("layers.") and STRAY_WEIGHT.search(name):
+            raise InputError(
+                f"{path} holds the weight {name}, and to ignore it would change the network; "
+                "every weight's name must start with `layers.`, as in docs/weights.md"
+            )
 
 
 def _module(description: Field, tensors: Mapping[str, Tensor]) -> TorchTransformer:
@@ -84,6 +120,8 @@ def _module(description: Field, tensors: Mapping[str, Tensor]) -> TorchTransform
         if tensor.dtype not in FORMATS.values():
             raise Rejected(name, f"is {tensor.dtype}; it must be one of {', '.join(FORMATS)}")
         by_layer[index][rest] = tensor
+    if not tensors:
+        raise Rejected("layers", "no tensor's name starts with `layers.`, so there are no weights")
     if len({tensor.dtype for tensor in tensors.values()}) > 1:
         raise Rejected("layers", "the tensors must share one format")
     stages, width = [], sum(size for _, size in slots)
@@ -94,7 +132,8 @@ def _module(description: Field, tensors: Mapping[str, Tensor]) -> TorchTransform
         stages.append((place, repeat))
         width = after
     description["layers"].require(len(dict(stages)) == len(layers), "lists a layer that no stage applies")
-    return TorchTransformer(slots, stages, list(map(_layer, layers, by_layer.values())))
+    usage = {key: description.value[key] for key in USAGE_KEYS if description.get(key)}
+    return TorchTransformer(slots, stages, list(map(_layer, layers, by_layer.values())), usage)
 
 
 def _layer(entry: Field, tensors: Mapping[str, Tensor]) -> TorchLayer:

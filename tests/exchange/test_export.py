@@ -11,7 +11,7 @@ import torch
 from safetensors import safe_open
 
 from certificates.fields import digest
-from verify.weights import export_weights, load_weights, to_torch
+from verify.weights import export_weights, load_weights, save_weights, to_torch
 
 
 def opened(path):
@@ -57,6 +57,17 @@ def test_the_embedding_turns_the_table_into_the_stored_tokens(files, exports):
     x = (table[:, :2] - embedding["centres"]) / embedding["scales"]
     expected = np.c_[x, table[:, 2] - embedding["target_centre"], np.zeros((40, 2)), np.ones((40, 2))]
     np.testing.assert_allclose(tensors["tokens"][:-1], expected, atol=1e-13)
+
+
+def test_saving_again_keeps_the_embedding_and_drops_the_guarantee(files, exports, tmp_path):
+    exported = opened(exports / "ridge")[0]
+    assert "⪯ XᵀX/N ⪯" in exported["made_for"]
+    assert exported["certificate"]["statement"] == json.loads((files / "ridge.json").read_text())["statement"]
+    for module in (load_weights(exports / "ridge"), to_torch(files / "ridge.json")):
+        save_weights(module, tmp_path / "w")
+        about = opened(tmp_path / "w")[0]
+        assert (about["embedding"], about["readout"]) == (exported["embedding"], exported["readout"])
+        assert not {"certificate", "made_for", "rounded_weights"} & set(about)
 
 
 def test_the_same_certificate_gives_the_same_bytes(cli, files, exports, tmp_path):
