@@ -173,7 +173,11 @@ def seal(
         "tolerances": [tolerance.to_json() for tolerance in finding.tolerances],
         "result": dict(finding.result),
         **{key: value for key, value in optional.items() if value},
-        "environment": {"versions": _versions(), "device": settings.device, "seed": settings.seed},
+        "environment": {
+            "versions": _versions(),
+            "device": evidence.get("device", "cpu"),
+            "seed": settings.seed,
+        },
         "evidence": evidence,
     }
     return Certificate(document, replace(finding, built=None))
