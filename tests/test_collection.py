@@ -27,6 +27,7 @@ COLLECTED = {
     "list": (BASE + "all = [base.variant(f'v{k}', k=k) for k in (0, 2)]", ["base", "v0", "v2"]),
     "dict": (BASE + "all = {0: [base.variant('v0', k=0)]}", ["base", "v0"]),
     "dropped": (BASE + "for k in (0, 2): last = base.variant(f'v{k}', k=k)", ["base", "v0", "v2"]),
+    "executed": ("exec('make(0)', {'make': make})", ["made"]),
     "template": (BASE.replace("base", "_base") + "_base.variant('v0', k=0)", ["v0"]),
     "classes": (
         "class Plain:\n    one = make(0)\nclass TestIt:\n    one = make(1)\n",
@@ -51,6 +52,10 @@ REFUSED = {
     "late": (
         "for k in (0, 1): globals()[f'is{k}'] = lemma(lambda c: claim(c, k))",
         "last values of the loop",
+    ),
+    "late_variant": (
+        "for k in (0, 1):\n    @lemma\n    def _f(c): claim(c, k)\n    _f.variant(f'is{k}')",
+        "is0 and is1 both see",
     ),
     "above": ("@pytest.mark.parametrize('k', [0])\n" + BASE, "can't be parametrized"),
     "below": (BASE.replace("\n", "\n@pytest.mark.parametrize('k', [0])\n", 1), "can't be parametrized"),
@@ -144,6 +149,13 @@ def test_pytest_passes_no_lemma_on_another_folders_helper(papers):
     outcomes = outcomes_in_pytest(papers[0].parents[1])
     assert len(outcomes) == 2
     assert "PASSED b/test_b.py::b" not in outcomes
+
+
+def test_a_slip_of_the_pen_under_search_is_named_by_its_line(cli, tmp_path):
+    (tmp_path / "lemmas.py").write_text("from verify import lemma\n@lemma\ndef slip(c): c.claim(nothing)")
+    done = cli("search", tmp_path / "lemmas.py")
+    assert done.returncode == 2
+    assert "lemmas.py:3: NameError" in done.stderr
 
 
 def test_a_helper_that_has_the_name_of_our_package_is_named(tmp_path):

@@ -4,6 +4,7 @@ import inspect
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -134,17 +135,20 @@ def _refuse_parametrized(collected: list[Collected]) -> None:
 
 def _refuse_late_binding(collected: list[Collected]) -> None:
     """A loop's functions all see its last value, so all but one would state another lemma than was meant."""
-    seen: dict[object, Collected] = {}
+    seen: dict[object, tuple[str, FunctionType]] = {}
     for each in collected:
-        if inspect.isfunction(body := each.lemma.body):
-            own = (
-                *(body.__closure__ or ()),
-                *(body.__defaults__ or ()),
-                *(body.__kwdefaults__ or {}).values(),
+        function = each.lemma.body
+        options: list[object] = []
+        while isinstance(function, partial):  # A variant.
+            options += function.keywords.values()
+            function = function.func
+        if not inspect.isfunction(function):
+            continue
+        defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
+        inputs = (function.__code__, *(function.__closure__ or ()), *defaults, *options)
+        first_id, first = seen.setdefault(tuple(map(id, inputs)), (each.id, function))
+        if first is not function:
+            raise InputError(
+                f"{_place(each.lemma)}: {first_id} and {each.id} both see the last values of the loop's "
+                "variables. Pass those as default arguments, like `k=k`"
             )
-            first = seen.setdefault((id(body.__code__), *map(id, own)), each)
-            if first.lemma.body is not body:
-                raise InputError(
-                    f"{_place(each.lemma)}: {first.id} and {each.id} both see the last values of the loop's "
-                    "variables. Pass those as default arguments, like `k=k`"
-                )

@@ -2,8 +2,8 @@
 
 import runpy
 import traceback
-from collections.abc import Collection
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -44,6 +44,18 @@ def load(path: Path) -> list[Claim]:
         replace(lemma_claim(each.lemma, "user", each.lemma.source, expect=each.lemma.expect), id=each.id)
         for each in collect(namespace)
     ]
+
+
+@contextmanager
+def blamed(path: Path | None) -> Iterator[None]:
+    """Turn an error that the file's own code raises in the block into bad input, with its line."""
+    try:
+        yield
+    except Exception as error:
+        innermost = traceback.extract_tb(error.__traceback__)[-1]
+        if path is None or innermost.filename != str(path):
+            raise
+        raise InputError(_fault_in(path, error)) from None
 
 
 def _fault_in(path: Path, error: BaseException) -> str:

@@ -81,11 +81,7 @@ def _ctrl_c_held() -> Iterator[None]:
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    if (
-        sys.platform == "linux"
-    ):  # That thread can't run during one long call, like a vast power of an integer.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    _end_with_parent()
     set_up_process()
     # What a lemma prints must not land in the JSON on standard output, or be lost when the worker is killed.
     os.dup2(2, 1)
@@ -97,8 +93,18 @@ def _serve(pipe: Connection) -> None:
             pipe.send(pipe.recv()())
 
 
-def _exit_with_parent() -> None:
+def _end_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
-    parent.join()
-    os._exit(1)
+
+    def follow() -> None:
+        parent.join()
+        os._exit(1)
+
+    if sys.platform == "linux":
+        # A thread would not get to run during one long call, like a vast power of an integer.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        if not parent.is_alive():
+            follow()
+    else:
+        threading.Thread(target=follow, daemon=True).start()

@@ -41,7 +41,7 @@ class Declared:
                 outside = True
             elif outside:
                 break  # Another lemma's function made it, as a step.
-            if frame.f_code.co_name == "<module>":
+            if frame.f_code.co_name == "<module>" and module:
                 self.place = frame.f_code.co_filename, line
                 # Nobody collects from a script or a notebook, whose lemmas so need not be kept.
                 if module != "__main__":

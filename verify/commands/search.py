@@ -50,7 +50,7 @@ def command(
 
 
 def _searches(patterns: list[str], out: Path | None, **options: Any) -> Iterator[tuple[Claim, Certificate]]:
-    from verify.lemma_files import beside
+    from verify.lemma_files import beside, blamed
     from verify.searching import search
 
     with out_folder(out, "search") as folder:
@@ -60,7 +60,7 @@ def _searches(patterns: list[str], out: Path | None, **options: Any) -> Iterator
         if folder:
             folder.expect({f"{task.claim.id}-search": task.file for task, _ in tasks})
         for task, lemma in tasks:
-            with beside(task.file), redirect_stdout(sys.stderr):
+            with beside(task.file), blamed(task.file), redirect_stdout(sys.stderr):
                 certificate = search(replace(lemma, id=task.claim.id), **options)
             if folder:
                 folder.save(certificate, task.file)
