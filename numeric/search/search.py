@@ -104,7 +104,7 @@ class _Search:
     def _ascend(self, examples: Sequence[Values]) -> Confirmed | None:
         conclusions = conjuncts(both(*self._statement.conclusions))
         premises = [*((part.args[0],) for part in conclusions if part.op == "implies"), ()]
-        telling = 0
+        self._tally.unmet_premises, telling = {*premises} - {()}, 0
         for attempt, values in enumerate(self._settings(examples)):
             self._session.tick()
             try:
@@ -126,7 +126,9 @@ class _Search:
             ):
                 return witness
             self._explain_valueless(climb)
-            self._tally.climbs += [(climb, values)] * bool(climb.samples)
+            if climb.samples:
+                self._tally.climbs.append((climb, values))
+                self._tally.unmet_premises.discard(held)
             telling += bool(climb.samples) and all(landscape.repeats)
             if telling >= SETTINGS and not self._suspect:
                 break

@@ -33,6 +33,7 @@ class Tally:
     undefined: list[tuple[Instance, domains.Undefined]] = field(default_factory=list)
     valueless: int = 0
     """Points at which the conclusions had no value: undefined ones, and those where only floats failed."""
+    unmet_premises: set[tuple[Term, ...]] = field(default_factory=set)
     obstacle: str = "no sample met the hypotheses"
 
     @property
@@ -108,5 +109,7 @@ class Tally:
             yield f"{', '.join(abstract)} among simple cases: affine functions, and measures with two atoms"
         if any(climb.probed_conclusion for climb in climbs):
             yield f"a conclusion's “for all” at the naturals below {NATURALS}, or at {PROBES} random points"
+        if climbs and self.unmet_premises:
+            yield f"no ascent within the premise of {len(self.unmet_premises)} of the conclusions"
         if self.valueless:
             yield f"{self.valueless:,} more points, left out since floats gave no finite value there"

@@ -92,6 +92,15 @@ def test_a_conclusion_is_tested_where_its_premise_holds():
     assert search(lemma(on_a_line)).verdict == "refuted"
 
 
+def test_a_premise_that_no_point_met_is_named():
+    def remarks(bound):
+        vacuous = lemma(lambda c: c.claim(implies((a := c.data("a")) ** 2 <= bound, a <= 1)))
+        return search(vacuous, batch=8).remarks
+
+    line = "Tried: no ascent within the premise of 1 of the conclusions."
+    assert (line in remarks(-1), line in remarks(1)) == (True, False)
+
+
 def test_with_no_admissible_sample_nothing_is_tested():
     def empty(c):
         a = c.data("a")
