@@ -5,10 +5,10 @@ import importlib
 import re
 
 from certificates.errors import Rejected
-from certificates.fields import Field, Json, digest, sha256
+from certificates.fields import Field, Json, digest
 from certificates.finding import Finding, Progress, Tolerance, no_progress
 
-FORMAT = 1
+FORMAT = 2
 ID = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,119}")
 
 # Each module has `replay(evidence: Field, progress: Progress) -> Finding`.
@@ -43,10 +43,16 @@ def check(certificate: Json, progress: Progress = no_progress) -> Finding:
     document = Field(certificate)
     version = document["format"].count()
     if version != FORMAT:
-        raise Rejected("format", f"this checker reads format {FORMAT}, not {version}; use a newer checker")
+        remedy = "`icl-verify upgrade PATH --out DIR` rewrites it" if version == 1 else "use a newer checker"
+        raise Rejected("format", f"this checker reads format {FORMAT}, not {version}; {remedy}")
+    return held_against(certificate, replay(document["evidence"].value, progress))
+
+
+def held_against(certificate: Json, finding: Finding) -> Finding:
+    """The second half of `check`, for what replaying this certificate's evidence has found."""
+    document = Field(certificate)
     document.only(*LABELS, *CHECKED)
     _check_labels(document)
-    finding = replay(document["evidence"].value, progress)
     _check_result(document["result"], finding)
     _check_tolerances(document["tolerances"], finding)
     _check_equal(document["verdict"], finding.verdict)
@@ -54,7 +60,7 @@ def check(certificate: Json, progress: Progress = no_progress) -> Finding:
     document["statement"].require(
         document["statement"].text() == finding.statement, "is not the statement that the evidence is about"
     )
-    _check_equal(document["statement_sha256"], sha256(finding.statement))
+    _check_equal(document["statement_sha256"], finding.statement_sha256)
     labels = tuple(key for key in LABELS if key in certificate)
     return dataclasses.replace(finding, unchecked=finding.unchecked + labels, built=None)
 

@@ -3,15 +3,18 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from certificates.checker import check
 from certificates.errors import InputError, Rejected
 from certificates.fields import Json, load
+from certificates.finding import Finding
 from certificates.logic.work import set_up_process
 
 OK, FAILED, BAD_INPUT, UNDECIDED = range(4)
+
+Decide = Callable[[Json], Finding]
 
 
 def certificate_files(paths: Iterable[Path]) -> list[Path]:
@@ -25,10 +28,10 @@ def certificate_files(paths: Iterable[Path]) -> list[Path]:
     return files
 
 
-def check_file(path: Path) -> Json:
+def check_file(path: Path, decide: Decide = check) -> Json:
     try:
         certificate = load(path)
-        finding = check(certificate)
+        finding = decide(certificate)
     except Rejected as error:
         field, reason = error.field, error.reason
     except MemoryError:
@@ -42,6 +45,7 @@ def check_file(path: Path) -> Json:
             "statement": finding.statement,
             "cites": list(finding.cites),
             "unchecked": list(finding.unchecked),
+            "unshown": list(finding.unshown),
         }
     return {"path": str(path), "accepted": False, "field": field, "reason": reason}
 
@@ -53,6 +57,11 @@ def printable(text: str) -> str:
     return safe.encode(encoding, "backslashreplace").decode(encoding)
 
 
+def unshown_note(unshown: Sequence[str]) -> str:
+    count = f"{len(unshown)} newer obligation{'s' * (len(unshown) > 1)}"
+    return f"  (by the rules of format 1; {count} not shown, listed in its statement)" if unshown else ""
+
+
 def _summary(outcome: Json, show: bool) -> str:
     if not outcome["accepted"]:
         line = f"REJECTED   {outcome['path']}: {Rejected(outcome['field'], outcome['reason'])}"
@@ -60,13 +69,14 @@ def _summary(outcome: Json, show: bool) -> str:
     line = f"{outcome['verdict']:<10} {outcome['path']}"
     if outcome["cites"]:
         line += f"  (cites {', '.join(outcome['cites'])})"
+    line += unshown_note(outcome["unshown"])
     return line + "".join(f"\n    | {row}" for row in outcome["statement"].split("\n") if show)
 
 
-def run(paths: Iterable[Path], *, as_json: bool, show: bool) -> int:
+def run(paths: Iterable[Path], *, as_json: bool, show: bool, decide: Decide = check) -> int:
     outcomes = []
     for path in certificate_files(paths):
-        outcomes.append(check_file(path))
+        outcomes.append(check_file(path, decide))
         if not as_json:
             print(printable(_summary(outcomes[-1], show)), flush=True)
     rejected = sum(not outcome["accepted"] for outcome in outcomes)

@@ -78,6 +78,10 @@ class Field:
         for key, member in self.members().items():
             member.require(key in keys, "is not a field of this format")
 
+    def digest_of(self, *keys: str) -> str:
+        """The hash of those of these members that it has."""
+        return digest({key: self.value[key] for key in keys if self.get(key)})
+
     def elements(self, length: int | None = None) -> list["Field"]:
         self.require(isinstance(self.value, list), "must be a list")
         self._limit_entries()

@@ -62,6 +62,8 @@ class Finding:
 
     verdict: Verdict
     statement: str
+    statement_sha256: str
+    """The hash of what the statement is about, and not of its wording."""
     latex: tuple[str, ...] = ()
     """The statement again, a formula a line, where it has formulas."""
     cites: tuple[str, ...] = ()
@@ -71,5 +73,7 @@ class Finding:
     """For people: the witness, the remaining goal, the lemmas used. Not stored."""
     unchecked: tuple[str, ...] = ()
     """The fields that could only be read."""
+    unshown: tuple[str, ...] = ()
+    """In an upgraded certificate, the obligations that its older format did not ask for and that it does not meet."""
     built: object = field(default=None, compare=False, repr=False)
     """A run's weights and prompts, which are slow to build again. Only `replay` gives them."""

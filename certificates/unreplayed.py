@@ -1,6 +1,6 @@
 """Evidence that the checker can only read: `tested` and `unknown`. It grants nothing."""
 
-from certificates.fields import Field
+from certificates.fields import Field, sha256
 from certificates.finding import Finding, Progress, Tolerance
 
 
@@ -8,7 +8,8 @@ def replay(evidence: Field, progress: Progress) -> Finding:
     statement = evidence["statement"].text()
     if evidence["kind"].text() == "unknown":
         evidence.only("kind", "statement", "reason")
-        return Finding("unknown", statement, remarks=(evidence["reason"].text(),), unchecked=("evidence",))
+        reason = evidence["reason"].text()
+        return Finding("unknown", statement, sha256(statement), remarks=(reason,), unchecked=("evidence",))
 
     evidence.only(
         "kind", "statement", "seed", "samples", "device", "rigorous", "assumes", "tolerances", "details"
@@ -29,6 +30,7 @@ def replay(evidence: Field, progress: Progress) -> Finding:
     return Finding(
         "tested" if all(tolerance.met for tolerance in tolerances) else "unknown",
         statement,
+        sha256(statement),
         tolerances=tolerances,
         remarks=tuple(remarks),
         unchecked=("evidence", "tolerances"),

@@ -18,6 +18,7 @@ from certificates.finding import Finding, Progress, Tolerance, Verdict, no_progr
 from verify.claims import Settings, Source
 from verify.files import write_atomically
 from verify.notation import latex_text, mathml, short_number, visible
+from verify.upgrade import upgraded
 
 RECORDED_PACKAGES = ("icl-verify", "sympy", "z3-solver", "mpmath", "python-flint", "torch")
 
@@ -131,8 +132,7 @@ class Certificate:
 
 def check(path: str | PathLike[str]) -> Certificate:
     """Read a certificate and re-check it. Raises `Rejected`, naming the field, unless it holds."""
-    document = fields.load(Path(path))
-    return Certificate(document, checker.check(document))
+    return Certificate(*upgraded(fields.load(Path(path))))
 
 
 def past_limit(error: LimitError) -> str:
@@ -168,7 +168,7 @@ def seal(
         "verdict": finding.verdict,
         "source": {"work": source.work, "item": source.item},
         "statement": finding.statement,
-        "statement_sha256": fields.sha256(finding.statement),
+        "statement_sha256": finding.statement_sha256,
         "cites": list(finding.cites),
         "tolerances": [tolerance.to_json() for tolerance in finding.tolerances],
         "result": dict(finding.result),

@@ -48,7 +48,8 @@ def replay(evidence: Field, progress: Progress) -> Finding:
     tolerance = Tolerance("uniform error", eps, error, "exact enclosure")
     result: Json = {"units": units, "norm_bound": _up(norm), "error_bound": tolerance.to_json()["achieved"]}
     verdict: Verdict = "certified" if tolerance.met else "unknown"
-    return Finding(verdict, "\n".join([*lines, claim]), tolerances=(tolerance,), result=result)
+    statement = "\n".join([*lines, claim])
+    return Finding(verdict, statement, digest(evidence.value), tolerances=(tolerance,), result=result)
 
 
 def _up(value: Fraction) -> str:

@@ -1,13 +1,17 @@
 """Definitions, plain and recursive. Each is checked to have a solution, so it assumes nothing."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from certificates.errors import InputError
-from certificates.fields import Field, Json
-from certificates.logic.encoding import TermTable, earlier
+from certificates.fields import Field, Json, digest
+from certificates.logic.encoding import TermTable, earlier, read_terms
+from certificates.logic.marks import unnamed
 from certificates.logic.notation import eq, forall, implies, nat
-from certificates.logic.terms import REAL, Term, fresh, function, transform
+from certificates.logic.terms import REAL, Term, fresh, function, transform, variable
+
+_SHARED = re.compile(r"(.+)__[0-9a-f]{16}")
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,10 @@ Definition = tuple[Equation, ...]
 
 def is_plain(definition: Definition) -> bool:
     return len(definition) == 1 and definition[0].start is None
+
+
+def changed_definition(definition: Definition, change: Callable[[Term], Term]) -> Definition:
+    return tuple(Equation(equation.name, *map(change, equation.parts)) for equation in definition)
 
 
 def check_definitions(definitions: Sequence[Definition]) -> set[Term]:
@@ -94,3 +102,38 @@ def read_definition(field: Field, terms: list[Term]) -> Definition:
 
 def definition_json(definition: Definition, table: TermTable) -> Json:
     return [[table.add(part) for part in (equation.name, *equation.parts)] for equation in definition]
+
+
+def shared(title: str, body: Term) -> Definition:
+    """A closed definition, which any statement may use. Its name ends in a hash, so one name has one meaning."""
+    if not all(map(is_shared, body.free)):
+        raise InputError(
+            f"{title} uses {min(n.data for n in body.free if not is_shared(n))}, which is no argument of it"
+        )
+    name = f"{title}__{digest(_shared_json(title, unnamed(body)))[:16]}"
+    return (Equation(variable(name, body.sort), body),)
+
+
+def is_shared(name: Term) -> bool:
+    return bool(_SHARED.fullmatch(name.data))
+
+
+def spelling(name: Term) -> str:
+    """A name as its author wrote it."""
+    return match[1] if (match := _SHARED.fullmatch(name.data)) else str(name.data)
+
+
+def _shared_json(title: str, body: Term) -> Json:
+    table = TermTable()
+    return {"name": title, "body": table.add(body), "terms": table.rows}
+
+
+def shared_json(definition: Definition) -> Json:
+    if definition != shared(spelling(definition[0].name), definition[0].body):
+        raise InputError(f"the name {definition[0].name.data} is kept for a shared definition")
+    return _shared_json(spelling(definition[0].name), definition[0].body)
+
+
+def read_shared(field: Field) -> Definition:
+    field.only("name", "body", "terms")
+    return shared(field["name"].text(), earlier(read_terms(field["terms"], marks=True), field["body"]))

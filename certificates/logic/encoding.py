@@ -8,12 +8,15 @@ from certificates.errors import InputError
 from certificates.fields import Field, Json
 from certificates.logic import kernel
 from certificates.logic.kernel import Theorem
+from certificates.logic.marks import INDEX, indexed, over, within
 from certificates.logic.notions import NOTIONS
+from certificates.logic.spaces import space_from
 from certificates.logic.terms import PROP, REAL, Sort, Term, abstract, as_term, make, variable
 from certificates.reals import number_text
 
 MAX_ROWS = 400_000
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.']{0,63}")
+BOUND_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,31}")
 _SORT_ARITY = {"function": 2, "product": 2, "measure": 1}
 
 Row = TypeVar("Row")
@@ -56,6 +59,20 @@ def _read_term(row: Field, terms: list[Term]) -> Term:
     row.reject("is not a term, or has a name that is not allowed")
 
 
+def _read_marked(row: Field, terms: list[Term]) -> Term:
+    match row.value:
+        case ["within", value, index, size]:
+            return within(*_picked(terms, [value, index, size]))
+        case ["over", str(name), list(), _, *_] if not name or BOUND_NAME.fullmatch(name):
+            function, *sizes = _picked(terms, row.value[3:])
+            ranks = tuple(rank.count() for rank in row.elements()[2].elements())
+            row.require(function.sort[0] == "function", "marks something that is no function")
+            if ranks == INDEX and len(sizes) == 1:
+                return indexed(function, sizes[0], name)
+            return over(function, space_from(function.sort[1], ranks, sizes), name)
+    return _read_term(row, terms)
+
+
 def _read_step(row: Field, terms: list[Term], theorems: list[Theorem]) -> Theorem:
     match row.value:
         case [str(rule), str(name), arguments, premises] if rule in kernel.RULES:
@@ -63,11 +80,13 @@ def _read_step(row: Field, terms: list[Term], theorems: list[Theorem]) -> Theore
     row.reject(f"must be [rule, name, terms, premises], with a rule among {', '.join(kernel.RULES)}")
 
 
-def _read_table(table: Field, read: Callable[[Field, list[Row]], Row]) -> list[Row]:
+def _read_table(
+    table: Field, read: Callable[[Field, list[Row]], Row], first: Sequence[Row] = ()
+) -> list[Row]:
     table.require(
         isinstance(table.value, list) and len(table.value) <= MAX_ROWS, f"must list at most {MAX_ROWS:,} rows"
     )
-    rows: list[Row] = []
+    rows = list(first)
     for row in table.elements():
         try:
             rows.append(read(row, rows))
@@ -77,12 +96,12 @@ def _read_table(table: Field, read: Callable[[Field, list[Row]], Row]) -> list[R
     return rows
 
 
-def read_terms(table: Field) -> list[Term]:
-    return _read_table(table, _read_term)
+def read_terms(table: Field, *, marks: bool = False) -> list[Term]:
+    return _read_table(table, _read_marked if marks else _read_term)
 
 
-def replay_steps(table: Field, terms: list[Term]) -> list[Theorem]:
-    return _read_table(table, lambda row, theorems: _read_step(row, terms, theorems))
+def replay_steps(table: Field, terms: list[Term], first: Sequence[Theorem] = ()) -> list[Theorem]:
+    return _read_table(table, lambda row, theorems: _read_step(row, terms, theorems), first)
 
 
 def _sort_json(sort: Sort) -> Json:
@@ -112,4 +131,6 @@ class TermTable:
             # An inner function is less deep, so it gets another name.
             name = variable(f"_{term.depth}", term.sort[1])
             return ["lam", self.add(name), self.add(term(name))]
+        if term.op == "over":
+            return ["over", term.data[0], list(term.data[1]), *map(self.add, term.args)]
         return [term.op, *([term.data] if term.op == "notion" else []), *map(self.add, term.args)]

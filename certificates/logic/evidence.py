@@ -1,180 +1,164 @@
 """Replay the evidence for a statement: a `proof`, a `witness` against it, or nothing (`open`)."""
 
-import itertools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
+from collections.abc import Iterable
+from dataclasses import replace
 
 from certificates.fields import Field, Json
-from certificates.finding import Finding, Progress, Verdict
+from certificates.finding import Finding, Progress
 from certificates.logic import work
-from certificates.logic.definitions import Definition, Equation
-from certificates.logic.encoding import earlier, read_terms, replay_steps
-from certificates.logic.evaluation import Undecided, exactly
-from certificates.logic.kernel import Theorem
-from certificates.logic.layout import statement_lines
+from certificates.logic.encoding import earlier
+from certificates.logic.instances import Instance, unshown_independence
+from certificates.logic.layout import obligation_text, statement_lines
 from certificates.logic.normal import normal
 from certificates.logic.notation import both, negation
-from certificates.logic.statement import Statement, read_statement
-from certificates.logic.terms import Term, substitute
+from certificates.logic.obligations import Obligation, obligations
+from certificates.logic.statement import Statement
+from certificates.logic.statement_json import read_statement, statement_sha256
+from certificates.logic.store import Objects, Theorems, replay_part
+from certificates.logic.terms import Term
 from certificates.logic.witnesses import describe_witness
 
-
-def _established(reference: Field, theorems: list[Theorem], goal: Term, allowed: Sequence[Term]) -> Theorem:
-    theorem = earlier(theorems, reference)
-    reference.require(
-        theorem.assumptions <= set(allowed), "this step rests on an assumption that the statement lacks"
-    )
-    reference.require(normal(theorem.conclusion) is normal(goal), "this step proves something else")
-    return theorem
+MAX_EXAMPLES = 200
+_OF_EVERY_KIND = ("kind", "statement", "objects")
+_OF_AN_ARGUMENT = (*_OF_EVERY_KIND, "theorems", "imports", "terms", "steps", "defined", "upgraded")
 
 
-@dataclass(frozen=True)
-class Instance:
-    """A statement with a closed term for each of its variables."""
+class _Argument:
+    """The steps that join a certificate's theorems to its statement."""
 
-    statement: Statement
-    values: dict[Term, Term]
+    def __init__(self, evidence: Field, statement: Statement, theorems: Theorems) -> None:
+        self._evidence, self._statement = evidence, statement
+        self._imports = theorems.imported(evidence["imports"])
+        self._terms, self._steps = replay_part(evidence, self._imports)
+        self.cites = set(theorems.cites)
+        self.unshown: list[str] = []
 
-    @property
-    def definitions(self) -> list[Definition]:
-        return [(Equation(name, value),) for name, value in self.values.items()] + self.statement.definitions
+    def _concluded(self, reference: Field, allowed: Iterable[Term]) -> Term:
+        theorem = earlier(self._steps, reference)
+        reference.require(
+            theorem.assumptions <= {*allowed, *self._imports},
+            "this step rests on an assumption that the statement lacks",
+        )
+        self.cites |= theorem.cites
+        return normal(theorem.conclusion)
 
-    def at(self, term: Term) -> Term:
-        return substitute(term, self.values)
+    def _establish(self, reference: Field, goal: Term, allowed: Iterable[Term]) -> None:
+        reference.require(
+            self._concluded(reference, allowed) is normal(goal), "this step proves something else"
+        )
 
-    def value(self, term: Term) -> Fraction | bool | None:
-        """None where it cannot be computed."""
-        work.spend(len(self.statement.names) // 4)
-        try:
-            value: Fraction | bool = exactly(term, {}, self.definitions)
-        except Undecided:
-            return None
-        return value
-
-    def confirm(self, formula: Term, proof: Field, theorems: list[Theorem], failure: str) -> list[Theorem]:
+    def _confirm(self, instance: Instance, formula: Term, proof: Field, failure: str) -> None:
         """By the step given or, if that is null, by exact evaluation."""
         if proof.value is None:
-            proof.require(self.value(formula) is True, failure)
-            return []
-        work.spend(len(self.statement.names))
-        return [
-            _established(proof, theorems, self.at(formula), [*map(self.at, self.statement.defining_facts)])
-        ]
+            proof.require(instance.value(formula) is True, failure)
+        else:
+            work.spend(len(self._statement.names))
+            self._establish(proof, instance.at(formula), map(instance.at, self._statement.defining_facts))
 
+    def _instance(self, field: Field) -> Instance:
+        """Values that meet every hypothesis."""
+        field.only("values", "hypotheses")
+        variables, hypotheses, values = self._statement.variables, self._statement.hypotheses, {}
+        for entry, reference in zip(variables, field["values"].elements(len(variables)), strict=True):
+            values[entry.name] = value = earlier(self._terms, reference)
+            reference.require(
+                not value.free and value.sort == entry.name.sort,
+                "must be a closed term of the variable's sort",
+            )
+        instance = Instance(self._statement, values)
+        for hypothesis, proof in zip(hypotheses, field["hypotheses"].elements(len(hypotheses)), strict=True):
+            self._confirm(instance, hypothesis, proof, "the values are not seen to meet this hypothesis")
+        return instance
 
-def _instance(
-    field: Field, statement: Statement, terms: list[Term], theorems: list[Theorem]
-) -> tuple[Instance, list[Theorem]]:
-    """Values that meet every hypothesis, and the theorems that this took."""
-    field.only("values", "hypotheses")
-    values = {}
-    for entry, reference in zip(
-        statement.variables, field["values"].elements(len(statement.variables)), strict=True
-    ):
-        values[entry.name] = value = earlier(terms, reference)
-        reference.require(
-            not value.free and value.sort == entry.name.sort, "must be a closed term of the variable's sort"
-        )
-    instance, used = Instance(statement, values), []
-    for hypothesis, proof in zip(
-        statement.hypotheses, field["hypotheses"].elements(len(statement.hypotheses)), strict=True
-    ):
-        used += instance.confirm(
-            hypothesis, proof, theorems, "the values are not seen to meet this hypothesis"
-        )
-    return instance, used
+    def _lacks(self, field: str, what: str) -> None:
+        """Format 1 asked for less. Its verdicts stand, and the statement says what was not shown."""
+        upgraded = self._evidence.get("upgraded")
+        self._evidence[field].require(upgraded and upgraded.flag(), f"does not show that {what}")
+        self.unshown.append(what)
 
+    def _defined(self, allowed: list[Term]) -> set[Term]:
+        return {self._concluded(reference, allowed) for reference in self._evidence["defined"].elements()}
 
-def first_entries(name: Term) -> Iterator[Term]:
-    """A number itself, or an array's entries with every index 0 or 1."""
-    if name.sort[:2] == ("function", ("real",)):
-        yield from itertools.chain(first_entries(name(0)), first_entries(name(1)))
-    elif name.sort == ("real",):
-        yield name
-
-
-def varies(parameter: Term, first: Instance, second: Instance) -> bool:
-    """Whether two instances have the same input and differ in the parameter, so that the one doesn't fix the other."""
-    if any(first.values[name] is not second.values[name] for name in first.statement.input_data):
-        return False
-    pairs = ((first.value(entry), second.value(entry)) for entry in first_entries(parameter))
-    return any(None not in pair and pair[0] != pair[1] for pair in pairs)
-
-
-def _proof(
-    evidence: Field, statement: Statement, terms: list[Term], theorems: list[Theorem]
-) -> list[Theorem]:
-    allowed = [*statement.defining_facts, *statement.hypotheses]
-    used = [
-        _established(evidence["proof"], theorems, both(*statement.conclusions), allowed),
-        _established(evidence["defined"], theorems, statement.defined, allowed),
-    ]
-    examples = []
-    for field in evidence["examples"].elements():
-        example, needed = _instance(field, statement, terms, theorems)
-        examples.append(example)
-        used += needed
-    evidence["examples"].require(
-        examples or not statement.hypotheses, "hypotheses need an example that meets them"
-    )
-    for parameter in statement.tied_parameters:
+    def proof(self) -> None:
+        statement, evidence = self._statement, self._evidence
+        self._establish(evidence["proof"], both(*statement.conclusions), statement.conditions)
+        shown = self._defined(statement.conditions)
+        for obligation in obligations(statement):
+            if not any(normal(form.formula) in shown for form in (obligation.bare, obligation)):
+                self._lacks("defined", obligation_text(statement, obligation))
+        listed = evidence["examples"].elements()
+        evidence["examples"].require(len(listed) <= MAX_EXAMPLES, f"may list at most {MAX_EXAMPLES}")
+        examples = [self._instance(field) for field in listed]
         evidence["examples"].require(
-            any(varies(parameter, examples[0], other) for other in examples[1:]),
-            f"a hypothesis ties the weights to the data through {parameter.data}; "
-            "another example must have the first one's input and another value of it",
+            examples or not statement.hypotheses, "hypotheses need an example that meets them"
         )
-    return used
+        for missing in unshown_independence(statement, examples):
+            self._lacks("examples", f"the weights hide no answer: {missing}")
 
+    def witness(self) -> Instance:
+        statement, evidence = self._statement, self._evidence
+        witness = self._instance(evidence["witness"])
+        denial = negation(both(*statement.conclusions))
+        self._confirm(witness, denial, evidence["disproof"], "the witness is not seen to break a conclusion")
+        facts = statement.defining_facts
+        shown = self._defined([*facts, *map(witness.at, facts), *statement.hypotheses])
 
-def _lemmas(used: list[Theorem]) -> list[str]:
-    seen, pending = set(used), list(used)
-    while pending:
-        new = set(pending.pop().premises) - seen
-        seen |= new
-        pending += new
-    return sorted({theorem.name for theorem in seen if theorem.rule == "lemma"})
+        def holds(formula: Term) -> bool:
+            proved = shown and not shown.isdisjoint([normal(formula), normal(witness.at(formula))])
+            return bool(proved) or witness.value(formula) is True
+
+        for obligation in (*map(Obligation, statement.memberships), *obligations(statement)):
+            if not (holds(obligation.bare.formula) or holds(obligation.formula)):
+                self._lacks("defined", f"at the witness, {obligation_text(statement, obligation)}")
+        return witness
 
 
 def replay(evidence: Field, progress: Progress) -> Finding:
-    with work.alone():
-        return _replay(evidence)
-
-
-def _replay(evidence: Field) -> Finding:
-    terms = read_terms(evidence["terms"])
-    statement = read_statement(evidence["statement"], terms)
-    common, kind = ("kind", "terms", "statement"), evidence["kind"].text()
-    verdict: Verdict
-    used: list[Theorem] = []
-    remarks: list[str] = []
-    if kind == "open":
-        evidence.only(*common, "reason")
-        verdict, remarks = "unknown", [evidence["reason"].text()]
-    elif kind == "proof":
-        evidence.only(*common, "steps", "proof", "defined", "examples")
-        used = _proof(evidence, statement, terms, replay_steps(evidence["steps"], terms))
-        verdict = "reduced" if any(theorem.cites for theorem in used) else "proved"
+    objects = Objects(evidence["objects"])
+    if evidence["kind"].text() == "open":
+        evidence.only(*_OF_EVERY_KIND, "reason")
+        with work.alone():
+            finding = _stated(read_statement(evidence["statement"], objects), [])
+        finding = replace(finding, remarks=(evidence["reason"].text(),))
     else:
-        evidence.only(*common, "steps", "witness", "disproof")
-        theorems = replay_steps(evidence["steps"], terms)
-        witness, used = _instance(evidence["witness"], statement, terms, theorems)
-        denial = negation(both(*statement.conclusions))
-        used += witness.confirm(
-            denial, evidence["disproof"], theorems, "the witness is not seen to break a conclusion"
-        )
-        verdict, remarks = "refuted", describe_witness(statement, witness.definitions)
+        theorems = Theorems(evidence["theorems"], objects)
+        with work.alone():
+            finding = _decided(evidence, objects, theorems)
+        theorems.require_all_used()
+    objects.require_all_used()
+    return finding
 
-    result: Json = {
-        "lemmas": _lemmas(used),
-        "descriptions": [run.description.sha256 for run in statement.passes],
-    }
+
+def _decided(evidence: Field, objects: Objects, theorems: Theorems) -> Finding:
+    statement = read_statement(evidence["statement"], objects)
+    argument = _Argument(evidence, statement, theorems)
+    if evidence["kind"].text() == "proof":
+        evidence.only(*_OF_AN_ARGUMENT, "proof", "examples")
+        argument.proof()
+        finding = replace(
+            _stated(statement, argument.unshown), verdict="reduced" if argument.cites else "proved"
+        )
+    else:
+        evidence.only(*_OF_AN_ARGUMENT, "witness", "disproof")
+        remarks = tuple(describe_witness(statement, argument.witness().definitions))
+        finding = replace(_stated(statement, argument.unshown), verdict="refuted", remarks=remarks)
+    lemmas: Json = {"lemmas": sorted(theorems.names)} if theorems.names else {}
+    return replace(
+        finding,
+        cites=tuple(sorted(argument.cites)),
+        result={**lemmas, **finding.result},
+        unchecked=("result.lemmas",) * bool(lemmas),
+    )
+
+
+def _stated(statement: Statement, unshown: list[str]) -> Finding:
+    descriptions = [run.description.sha256 for run in statement.passes]
+    unshown = list(dict.fromkeys(unshown))
     return Finding(
-        verdict,
-        "\n".join(statement_lines(statement)),
-        latex=tuple(statement_lines(statement, latex=True)),
-        cites=tuple(sorted({name for theorem in used for name in theorem.cites})),
-        result={key: value for key, value in result.items() if value},
-        remarks=tuple(remarks),
-        unchecked=("result.lemmas",) * bool(result["lemmas"]),
+        "unknown",
+        "\n".join(statement_lines(statement, unshown=unshown)),
+        statement_sha256(statement),
+        latex=tuple(statement_lines(statement, unshown=unshown, latex=True)),
+        result={"descriptions": descriptions} if descriptions else {},
+        unshown=tuple(unshown),
     )

@@ -8,7 +8,6 @@
     farkas(p₁, m₁, …)            ⊢ ¬(p₁ ∧ …), where the comparisons, weighted by m₁, …, add up to an absurdity
     axiom(name, t…)              ⊢ that instance of an entry of `axioms`
     cite(name, t…)               ⊢ that instance of an entry of `citations`, which is recorded
-    lemma(name, ⊢ p)             ⊢ p; it only marks the reuse of a named result
 
 Python cannot hide a constructor, so a verdict rests on `step` replaying a saved proof.
 """
@@ -100,11 +99,6 @@ def _cite(name: str, terms: Sequence[Term], premises: Sequence[Theorem]) -> Term
     return citation.instance(*terms)
 
 
-def _lemma(name: str, terms: Sequence[Term], premises: Sequence[Theorem]) -> Term:
-    _require(not premises[0].assumptions, "a lemma may have no open assumption")
-    return premises[0].conclusion
-
-
 # Each rule with the number of terms and of premises that it takes; None is any number.
 RULES: dict[str, tuple[Callable[[str, Sequence[Term], Sequence[Theorem]], Term], int | None, int | None]] = {
     "assume": (_assume, 1, 0),
@@ -115,7 +109,6 @@ RULES: dict[str, tuple[Callable[[str, Sequence[Term], Sequence[Theorem]], Term],
     "farkas": (_farkas, None, 0),
     "axiom": (_axiom, None, 0),
     "cite": (_cite, None, 0),
-    "lemma": (_lemma, 0, 1),
 }
 
 
@@ -124,7 +117,7 @@ def step(rule: str, terms: Sequence[Term] = (), premises: Sequence[Theorem] = ()
     derive, term_count, premise_count = RULES[rule]
     _require(term_count in (None, len(terms)), f"{rule} takes {term_count} terms")
     _require(premise_count in (None, len(premises)), f"{rule} takes {premise_count} premises")
-    _require(bool(name) == (rule in ("axiom", "cite", "lemma")), "only axiom, cite and lemma have a name")
+    _require(bool(name) == (rule in ("axiom", "cite")), "only axiom and cite have a name")
     _require(not any(term.loose for term in terms), "a term has an unbound index")
     spend(1 + sum(1 + len(premise.assumptions) // 8 for premise in premises))
     conclusion = derive(name, terms, premises)

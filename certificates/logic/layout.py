@@ -1,10 +1,11 @@
 """A whole statement in words and formulas, a line at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
 from certificates.logic.definitions import Definition, Equation
 from certificates.logic.notation import ONE, ZERO, nat, plus
+from certificates.logic.obligations import Obligation
 from certificates.logic.printing import Printer
 from certificates.logic.statement import Statement
 from certificates.logic.terms import REAL, VECTOR, Term, open_body, spine, substitute, variable
@@ -33,7 +34,11 @@ def statement_printer(statement: Statement, *, latex: bool = False) -> Printer:
     return printer
 
 
-def statement_lines(statement: Statement, *, latex: bool = False) -> list[str]:
+def obligation_text(statement: Statement, obligation: Obligation) -> str:
+    return statement_printer(statement).text(obligation.bare.formula)
+
+
+def statement_lines(statement: Statement, *, unshown: Sequence[str] = (), latex: bool = False) -> list[str]:
     printer = statement_printer(statement, latex=latex)
     indent = r"\quad " if latex else "  "
     naturals = {
@@ -67,6 +72,9 @@ def statement_lines(statement: Statement, *, latex: bool = False) -> list[str]:
             lines += [printer.words(heading)] * bool(lines or heading != "then") + [
                 indent + row for row in rows
             ]
+    if unshown:
+        lines.append(printer.words("Format 1 did not ask for the following, which is not shown"))
+        lines += [] if latex else [indent + text for text in unshown]
     return lines
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from certificates.errors import InputError
-from certificates.logic.notation import absolute, both, eq, exists, forall, implies, integral
-from certificates.logic.terms import PROP, REAL, Operand, Sort, Term, fresh, function, notion
+from certificates.logic.notation import absolute, both, either, eq, exists, forall, implies, integral
+from certificates.logic.terms import PROP, REAL, Operand, Sort, Term, fresh, function, make, notion
 from certificates.logic.work import remembered
 
 
@@ -75,3 +75,33 @@ def probability(mu: Term, support: Term) -> Term:
         return implies(inside, integral(mu, f) >= 0)
 
     return both(eq(integral(mu, lambda y: 1), 1), forall(positive, function(*mu.sort[1:2], REAL), REAL))
+
+
+@defined("{1} reads its arguments within their shapes only")
+def well_shaped(condition: Term, member: Term) -> Term:
+    """The condition that a space puts on its maps, under a name by which it is told from what an author wrote."""
+    return condition(member)
+
+
+@defined("{1} holds almost everywhere under {0}")
+def almost_everywhere(mu: Term, holds: Term) -> Term:
+    """A function that vanishes on the set has the integral 0."""
+
+    def ignored(f: Term) -> Term:
+        vanishes = forall(lambda y: implies(holds(y), eq(f(y), 0)), *mu.sort[1:2])
+        return implies(vanishes, eq(integral(mu, f), 0))
+
+    return forall(ignored, function(*mu.sort[1:2], REAL))
+
+
+@defined("{1} is integrable under {0}")
+def integrable(mu: Term, f: Term) -> Term:
+    """|f| is bounded, or its truncations have bounded integrals. A measure has finite mass."""
+
+    def bounded(bound: Term) -> Term:
+        truncated = forall(
+            lambda cap: implies(cap > 0, integral(mu, lambda y: make("min", absolute(f(y)), cap)) <= bound)
+        )
+        return either(forall(lambda y: absolute(f(y)) <= bound, *mu.sort[1:2]), truncated)
+
+    return exists(bounded)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from certificates.logic.marks import erased
 from certificates.logic.notation import ONE, ZERO, both, iff, implies, index_bound, nat, split_guard
 from certificates.logic.notions import NOTIONS
 from certificates.logic.terms import (
@@ -196,7 +197,7 @@ class Printer:
         return text if level >= needed else self.symbol("group", text)
 
     def _form(self, term: Term) -> tuple[int, str]:
-        term = _trimmed(term)
+        term = _trimmed(erased(term))
         op, args = term.op, term.args
         if op == "not" and args[0].op == "eq":
             op, args = "ne", args[0].args

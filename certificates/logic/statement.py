@@ -1,27 +1,19 @@
 """A statement: for all values of its variables, given its definitions, the hypotheses imply the conclusions."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from certificates.errors import InputError
-from certificates.fields import Field, Json
-from certificates.logic.definitions import (
-    Definition,
-    check_definitions,
-    definition_json,
-    is_plain,
-    reach,
-    read_definition,
-)
-from certificates.logic.encoding import NAME, TermTable, earlier
-from certificates.logic.normal import normal
-from certificates.logic.notation import TRUE, both, eq, implies, is_index, negation
+from certificates.logic.definitions import Definition, changed_definition, check_definitions, reach, spelling
+from certificates.logic.encoding import NAME
+from certificates.logic.marks import erased
+from certificates.logic.notation import TRUE
 from certificates.logic.printing import RESERVED
-from certificates.logic.terms import PROP, REAL, Term, abstract, fresh, function, make, spine, subterms
+from certificates.logic.spaces import Space, membership
+from certificates.logic.terms import PROP, Term, open_body
 from certificates.logic.work import spend
-from certificates.networks.description import read_description
 from certificates.networks.meaning import Pass
 
 MAX_PARTS = 200
@@ -32,8 +24,11 @@ class Variable:
     name: Term
     is_data: bool
     """Data come after the parameters, so no weight may depend on them."""
-    shape: tuple[Term, ...] = ()
-    """Only for the reader: the statement holds of a function whatever its other entries are."""
+    space: Space
+
+    @property
+    def shape(self) -> tuple[Term, ...]:
+        return self.space.shape
 
 
 @dataclass(frozen=True)
@@ -42,6 +37,8 @@ class Statement:
     lets: tuple[Definition | Pass, ...]
     hypotheses: tuple[Term, ...]
     conclusions: tuple[Term, ...]
+    source: "Statement | None" = field(default=None, compare=False, repr=False)
+    """The statement with its marks, if this one is what `erased` made of it."""
 
     def __post_init__(self) -> None:
         if max(len(self.variables), len(self.lets), len(self.hypotheses), len(self.conclusions)) > MAX_PARTS:
@@ -54,10 +51,7 @@ class Statement:
             )
         self._check_names()
         for entry in self.variables:
-            if entry.shape and (
-                entry.name.sort != function(*[REAL] * len(entry.shape), REAL)
-                or any(size.sort != REAL for size in entry.shape)
-            ):
+            if entry.name.sort != entry.space.sort:
                 raise InputError(f"{entry.name.data} does not have the shape that it is given")
         for name in sorted(self.weight_variables & self.data, key=lambda name: name.data):
             raise InputError(
@@ -67,11 +61,11 @@ class Statement:
     def _check_names(self) -> None:
         if any(name.op != "var" for name in self.names):
             raise InputError("only a variable can be declared")
-        spellings = [name.data for name in self.names]
-        for spelling in spellings:
-            if not NAME.fullmatch(spelling) or spelling[0] == "_" or spelling in RESERVED:
+        spellings = [*map(spelling, self.names)]
+        for text in spellings:
+            if not NAME.fullmatch(text) or text[0] == "_" or text in RESERVED:
                 raise InputError(
-                    f"{spelling!r} cannot be a name; use ASCII letters and digits, like `eta` or `B_x`"
+                    f"{text!r} cannot be a name; use ASCII letters and digits, like `eta` or `B_x`"
                 )
         if any("." in name.data for name in set(self.names) - self._states):
             raise InputError("only a transformer's states have a dot in their names")
@@ -84,6 +78,37 @@ class Statement:
             self.names
         ):
             raise InputError(f"{min(name.data for name in unknown)} is not declared")
+
+    def changed(self, change: Callable[[Term], Term]) -> "Statement":
+        return Statement(
+            tuple(replace(entry, space=entry.space.changed(change)) for entry in self.variables),
+            tuple(
+                let.changed(change) if isinstance(let, Pass) else changed_definition(let, change)
+                for let in self.lets
+            ),
+            tuple(map(change, self.hypotheses)),
+            tuple(map(change, self.conclusions)),
+            source=self if change is erased else None,
+        )
+
+    def erased(self) -> "Statement":
+        """What proofs and evaluation are about."""
+        return self.changed(erased)
+
+    @property
+    def written(self) -> "Statement":
+        """With its marks: what is hashed and printed, and what the obligations come from."""
+        return self.source or self
+
+    @cached_property
+    def memberships(self) -> list[Term]:
+        """That each declared map reads only within its arguments' shapes. A proof may assume it."""
+        return [fact for entry in self.variables if (fact := membership(entry.space, entry.name)) is not TRUE]
+
+    @property
+    def conditions(self) -> list[Term]:
+        """All that a proof may assume."""
+        return [*self.defining_facts, *self.memberships, *self.hypotheses]
 
     @cached_property
     def passes(self) -> list[Pass]:
@@ -105,7 +130,7 @@ class Statement:
 
     @cached_property
     def _states(self) -> set[Term]:
-        return {equation.name for run in self.passes for group in run.unrolled[0] for equation in group}
+        return {name for run in self.passes for name in run.shapes}
 
     @cached_property
     def data(self) -> set[Term]:
@@ -113,9 +138,18 @@ class Statement:
 
     @cached_property
     def sizes(self) -> list[Term]:
-        return [size for entry in self.variables for size in entry.shape] + [
-            run.tokens for run in self.passes
-        ]
+        declared = [size for entry in self.variables for size in entry.space.sizes]
+        return declared + [run.tokens for run in self.passes]
+
+    @cached_property
+    def size_variables(self) -> set[Term]:
+        naturals = {hypothesis.args[0] for hypothesis in self.hypotheses if hypothesis.op == "nat"}
+        return {name for size in self.sizes for name in size.free} & naturals - self.data
+
+    @cached_property
+    def outputs(self) -> set[Term]:
+        """The states that layers compute."""
+        return {name for run in self.passes for name in list(run.shapes)[len(run.inputs) :]}
 
     @cached_property
     def defining_facts(self) -> list[Term]:
@@ -135,130 +169,44 @@ class Statement:
 
     @cached_property
     def tied_parameters(self) -> list[Term]:
-        """The weights' parameters that the hypotheses connect with the data, apart from sizes that are naturals."""
-        naturals = {hypothesis.args[0] for hypothesis in self.hypotheses if hypothesis.op == "nat"}
-        sizes = {name for size in self.sizes for name in size.free} & naturals - self.data
-        declared = {entry.name for entry in self.variables} - sizes
-        groups = [reach([hypothesis], self.definitions) & declared for hypothesis in self.hypotheses]
-        tied = set(self.data)
-        for _ in groups:
-            tied = tied.union(*(group for group in groups if group & tied))
-        return [
-            entry.name
-            for entry in self.variables
-            if entry.name in tied and entry.name in self.weight_variables
+        """The weights' parameters, sizes apart, that a hypothesis or a claim's condition ties to the data."""
+        if not self.passes:
+            return []
+        conditions = [part for claim in self.conclusions for part, given in _leaves(claim) if given]
+        declared = {entry.name for entry in self.variables} - self.size_variables
+        groups = [
+            reach([formula], self.definitions) & declared for formula in (*self.hypotheses, *conditions)
         ]
+        spend(len(groups) * len(self.names) // 8)
+        tied = set(self.data)
+        for _ in declared:
+            tied = tied.union(*(group for group in groups if group & tied))
+        return [entry.name for entry in self.variables if entry.name in tied & self.weight_variables]
 
     @cached_property
-    def defined(self) -> Term:
-        """That every denominator is non-zero, and every log, root and power has an argument of its domain."""
-        plain = {group[0].name: group[0].body for group in self.definitions if is_plain(group)}
-        parts = [part for group in self.definitions for equation in group for part in equation.parts]
-        conditions = [_domain(part) for part in subterms(*parts) if not part.loose]
-        conditions += [_defined(formula, plain) for formula in self.hypotheses + self.conclusions]
-        return _all(*conditions)
+    def answers(self) -> list[Term]:
+        """The conclusions that hold an output against the data, if weights might hide what they should compute."""
+        outside = [group for group in self.definitions if group[0].name not in self.outputs]
 
-    def to_json(self, table: TermTable) -> Json:
-        def let_json(let: Definition | Pass) -> Json:
-            if not isinstance(let, Pass):
-                return definition_json(let, table)
-            return {
-                "name": let.name,
-                "description": let.description.to_json(),
-                "tokens": table.add(let.tokens),
-                "inputs": [table.add(part) for part in let.inputs],
-            }
+        def compares(part: Term) -> bool:
+            names = reach([part], outside)
+            return bool(names & self.outputs and names & self.data)
 
-        return {
-            "variables": [
-                [
-                    table.add(entry.name),
-                    "data" if entry.is_data else "parameter",
-                    [*map(table.add, entry.shape)],
-                ]
-                for entry in self.variables
-            ],
-            "definitions": [let_json(let) for let in self.lets],
-            "hypotheses": [table.add(hypothesis) for hypothesis in self.hypotheses],
-            "conclusions": [table.add(conclusion) for conclusion in self.conclusions],
-        }
+        return [
+            claim
+            for claim in (self.conclusions if self.tied_parameters else ())
+            if any(compares(part) for part, _ in _leaves(claim))
+        ]
 
 
-def read_statement(field: Field, terms: list[Term]) -> Statement:
-    def listed(part: Field) -> tuple[Term, ...]:
-        return tuple(earlier(terms, element) for element in part.elements())
-
-    def declared(row: Field) -> Variable:
-        name, role, shape = row.elements(3)
-        return Variable(earlier(terms, name), role.choice(("parameter", "data")) == "data", listed(shape))
-
-    def let(part: Field) -> Definition | Pass:
-        if isinstance(part.value, list):
-            return read_definition(part, terms)
-        part.only("name", "description", "tokens", "inputs")
-        description = read_description(part["description"])
-        return Pass(part["name"].text(), description, earlier(terms, part["tokens"]), listed(part["inputs"]))
-
-    field.only("variables", "definitions", "hypotheses", "conclusions")
-    with field.blamed():
-        return Statement(
-            tuple(map(declared, field["variables"].elements())),
-            tuple(map(let, field["definitions"].elements())),
-            listed(field["hypotheses"]),
-            listed(field["conclusions"]),
-        )
-
-
-def _all(*conditions: Term) -> Term:
-    return both(*dict.fromkeys(condition for condition in conditions if condition is not TRUE))
-
-
-def _domain(term: Term) -> Term:
-    """What the outermost operation asks of its arguments."""
-    match term.op:
-        case "inv":
-            condition = negation(eq(term.args[0], 0))
-        case "log":
-            condition = term.args[0] > 0
-        case "sqrt":
-            condition = term.args[0] >= 0
-        case "pow":
-            condition = make("nat", term.args[1])
-        case _:
-            return TRUE
-    return TRUE if normal(condition) is TRUE else condition
-
-
-def _defined(term: Term, plain: dict[Term, Term]) -> Term:
-    """A part may rely on the guards to its left.
-
-    In a function that is passed as a value, an integrand or a recurrence, a part that depends on the bound
-    variable is not reached. Nothing is known about 1/0, so there the statement holds whatever its value is.
-    """
+def _leaves(formula: Term, is_condition: bool = False) -> Iterator[tuple[Term, bool]]:
+    """The parts below the connectives and quantifiers, and whether each can excuse another part."""
     spend()
-
-    def given(guard: Term, condition: Term) -> Term:
-        return TRUE if condition is TRUE else implies(guard, condition)
-
-    def guarded() -> Iterator[Term]:
-        for position, arg in enumerate(term.args):
-            before = [negation(p) if term.op == "or" else p for p in term.args[:position]]
-            spend(position)
-            yield given(both(*before), _defined(arg, plain)) if before else _defined(arg, plain)
-
-    head, arguments = spine(term)
-    if term.op in ("and", "or", "implies"):
-        return _all(*guarded())
-    if term.op == "lam":
-        parts = list(subterms(term))
-        spend(len(parts) // 4)
-        return _all(*(_domain(part) for part in parts if not part.loose))
-    if term.op in ("forall", "exists", "sum"):
-        name = fresh(term.args[-1].sort[1])
-        inside = _defined(term.args[-1](name), plain)
-        inside = given(is_index(name, term.args[0]), inside) if term.op == "sum" else inside
-        everywhere = inside if name not in inside.free else make("forall", abstract(name, inside))
-        return _all(*(_defined(size, plain) for size in term.args[:-1]), everywhere)
-    if head in plain:
-        return _defined(plain[head](*arguments), plain)
-    return _all(*(_defined(arg, plain) for arg in term.args), _domain(term))
+    if formula.op in ("forall", "exists"):
+        yield from _leaves(open_body(formula.args[0]), is_condition)
+    elif formula.op in ("and", "or", "not", "implies"):
+        for position, part in enumerate(formula.args):
+            excuses = formula.op in ("or", "not") or (formula.op, position) == ("implies", 0)
+            yield from _leaves(part, is_condition or excuses)
+    else:
+        yield formula, is_condition

@@ -5,10 +5,10 @@ A term in it may use the description's parameters and definitions, and where it 
 LAYER (counted from 0 within a stage), COPY, ROW and COLUMN.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, is_dataclass
 from functools import cached_property
-from typing import cast, get_args
+from typing import Any, cast, get_args
 
 from certificates.errors import InputError, LimitError
 from certificates.fields import Field, Json, digest
@@ -110,6 +110,26 @@ class Description:
     def sha256(self) -> str:
         return digest(self.to_json())
 
+    def changed(self, change: Callable[[Term], Term]) -> "Description":
+        def walk(part: Any) -> Any:
+            if isinstance(part, tuple):
+                return tuple(map(walk, part))
+            if is_dataclass(part):
+                return type(part)(*map(walk, vars(part).values()))  # type: ignore[misc]
+            return change(part) if isinstance(part, Term) else part
+
+        return Description(walk(self.slots), walk(self.definitions), walk(self.stages))
+
+    def blocks(self, stage: Layers) -> Iterator[tuple[Block, Term, Term, Term]]:
+        """Each block of a stage, with its numbers of copies, rows and columns."""
+        for heads in stage.heads:
+            for rows in (*heads.query, *heads.key, *(rows for _, rows in heads.value)):
+                yield from ((block, heads.copies, rows.size, self.sizes[block.slot]) for block in rows.blocks)
+        for units in stage.mlp:
+            hidden = units.reads.size
+            yield from ((block, units.copies, hidden, self.sizes[block.slot]) for block in units.reads.blocks)
+            yield from ((block, units.copies, self.sizes[block.slot], hidden) for block in units.writes)
+
     def _terms(self) -> Iterator[tuple[Term, tuple[Term, ...]]]:
         """Each term with the indices that it may use. Shapes are checked on the way."""
         yield from ((size, ()) for size in self.sizes.values())
@@ -161,9 +181,9 @@ def _is_slot_name(name: str) -> bool:
     return bool(NAME.fullmatch(name)) and name.isidentifier() and name[0] != "_" and len(name) <= 32
 
 
-def read_description(field: Field) -> Description:
+def read_description(field: Field, *, marks: bool = False) -> Description:
     field.only("slots", "definitions", "stages", "terms")
-    terms = read_terms(field["terms"])
+    terms = read_terms(field["terms"], marks=marks)
 
     def block(part: Field) -> Block:
         part.only("slot", "entry", "diagonal")

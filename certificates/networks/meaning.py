@@ -118,6 +118,25 @@ class Pass:
         if not (self.name.isascii() and self.name.isalpha() and len(self.name) <= 16):
             raise InputError("the name of a pass is up to 16 letters")
 
+    def changed(self, change: Callable[[Term], Term]) -> "Pass":
+        return Pass(
+            self.name, self.description.changed(change), change(self.tokens), tuple(map(change, self.inputs))
+        )
+
+    @cached_property
+    def shapes(self) -> dict[Term, tuple[Term, ...]]:
+        """Of each state, the inputs first."""
+        shapes: dict[Term, tuple[Term, ...]] = {}
+        for equation in (equation for group in self.unrolled[0] for equation in group):
+            state, slot = equation.name.data.split(".")
+            shape = self.tokens, self.description.sizes[slot]
+            if number := int(state.removeprefix(self.name).rstrip("'")):
+                repeat = self.description.stages[number - 1].repeat
+                shapes[equation.name] = (repeat + 1 if equation.is_step else repeat, *shape)
+            else:
+                shapes[equation.name] = shape
+        return shapes
+
     @cached_property
     def unrolled(self) -> tuple[list[Definition], list[tuple[State, State]]]:
         """The definitions; and for each stage its state after LAYER layers, and after that layer's attention."""

@@ -97,6 +97,7 @@ def replay(evidence: Field, progress: Progress) -> Finding:
     return Finding(
         "certified",
         _statement(checked, size),
+        evidence.digest_of("kind", "expression", "box", "causal", "eps", "instructions", "outputs"),
         tolerances=(tolerance,),
         result={**size, "theorem_width": theorem_width, "error_bound": tolerance.to_json()["achieved"]},
         remarks=tuple(remarks),

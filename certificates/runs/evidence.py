@@ -48,8 +48,9 @@ def replay(evidence: Field, progress: Progress) -> Finding:
     }
     remarks = () if verdict == "certified" else _remarks(tolerances, result)
     statement = _statement(evidence, run)
+    claim = evidence.digest_of(*(key for key in evidence.members() if key != "description"))
     return Finding(
-        verdict, statement, tolerances=tuple(tolerances), result=result, remarks=remarks, built=run
+        verdict, statement, claim, tolerances=tuple(tolerances), result=result, remarks=remarks, built=run
     )
 
 

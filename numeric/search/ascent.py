@@ -12,7 +12,7 @@ from torch import Tensor
 
 from certificates.logic.definitions import is_plain, reach
 from certificates.logic.evaluation import Evaluator
-from certificates.logic.evidence import Instance
+from certificates.logic.instances import Instance
 from certificates.logic.notation import both
 from certificates.logic.statement import Statement, Variable
 from certificates.logic.terms import REAL, Term, subterms

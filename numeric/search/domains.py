@@ -6,7 +6,7 @@ from fractions import Fraction
 from certificates.errors import LimitError
 from certificates.logic import work
 from certificates.logic.evaluation import Evaluator, Undecided, Value
-from certificates.logic.evidence import Instance
+from certificates.logic.instances import Instance
 from certificates.logic.notation import both
 from certificates.logic.terms import Term
 from certificates.logic.witnesses import describe_witness

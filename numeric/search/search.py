@@ -9,8 +9,9 @@ from fractions import Fraction
 from certificates.errors import InputError, LimitError
 from certificates.fields import Json
 from certificates.logic import work
-from certificates.logic.evidence import Instance
+from certificates.logic.instances import Instance
 from certificates.logic.notation import TRUE, both
+from certificates.logic.obligations import obligations
 from certificates.logic.statement import Statement, Variable
 from certificates.logic.terms import Term
 from numeric import devices
@@ -66,16 +67,18 @@ class _Search:
             with suppress(Stuck):
                 witness = self._finder.witness(())
         if witness:
-            return witness_evidence(self._statement, witness)
+            return witness_evidence(self._statement, witness, {})
         if not self._tally.undefined:
             self._seek_undefined()
         return self._tally.evidence(self._seed, self._device)
 
     def _seek_undefined(self) -> None:
         """A pole is a single point, which no sample need hit. So it is solved for."""
-        defined = replace(self._statement, hypotheses=()).defined
+        defined = both(*(each.formula for each in obligations(self._statement) if not each.is_read))
         if defined is not TRUE:
-            finder = _SmallFinder(replace(self._statement, conclusions=(defined,)), self._session)
+            finder = _SmallFinder(
+                replace(self._statement, conclusions=(defined,), source=None), self._session
+            )
             with suppress(Stuck, LimitError):
                 if found := finder.witness(()):
                     self._note_undefined(Instance(self._statement, found.instance.values))

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from certificates.errors import InputError
 from certificates.logic.definitions import reach
-from certificates.logic.evidence import Instance
+from certificates.logic.instances import Instance
 from certificates.logic.statement import Statement, Variable
 from certificates.logic.terms import REAL, Term, as_term
 from numeric.search.ascent import Landscape, varying

@@ -11,7 +11,7 @@ import hypothesis
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 
-from certificates.logic.evidence import Instance
+from certificates.logic.instances import Instance
 from certificates.logic.normal import polynomial
 from certificates.logic.statement import Statement
 from certificates.logic.terms import REAL, Term, as_term

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from certificates.fields import Json
 from certificates.finding import Tolerance
-from certificates.logic.evidence import Instance
+from certificates.logic.instances import Instance
 from certificates.logic.layout import statement_lines
 from certificates.logic.statement import Statement
 from certificates.logic.terms import REAL, Term

@@ -29,10 +29,19 @@ class Piece:
     """Proofs come last in a file, after all that a reader needs."""
 
 
+@dataclass(frozen=True)
+class Imported:
+    name: str
+    sha256: str
+    replay: Callable[[], Theorem]
+
+
 class Library:
     def __init__(self) -> None:
         self.pieces: list[Piece] = []
         """Each comes after those that it needs."""
+        self.imports: dict[Term, Imported] = {}
+        """The theorems of the certificate in hand, which its steps assume."""
         self._known: dict[Hashable, Piece] = {}
         self._open: list[Piece] = []
         self._taken = {
@@ -126,18 +135,16 @@ class Library:
             return Proof([self._unfolding(theorem.terms[0]), *theorem.terms[0].args], claim)
         if theorem.rule == "cite":
             return Proof([self._citation(theorem.name), *theorem.terms], claim)
-        if theorem.rule != "lemma" or theorem.conclusion.free:
+        if theorem.rule != "assume" or theorem.conclusion not in self.imports:
             return None
-        names, body = list[Term](), theorem.premises[0]
-        while body.rule == "generalize" and body.terms[0] not in names:
-            names.append(body.terms[0])
-            body = body.premises[0]
-        return Proof([self.lemma(theorem.name, names, body)], claim)
-
-    def lemma(self, name: str, names: Sequence[Term], theorem: Theorem) -> str:
-        """The name of a proof that the theorem holds for all values of `names`."""
-        key = (*names, theorem.conclusion, theorem.cites)
-        return self.module(key, name, names, lambda translator: translator.proof(theorem))
+        imported = self.imports[theorem.conclusion]
+        if imported.sha256 not in self._known:
+            names, body = list[Term](), imported.replay()
+            while body.rule == "generalize" and body.terms[0] not in names:
+                names.append(body.terms[0])
+                body = body.premises[0]
+            self.module(imported.sha256, imported.name, names, lambda translator: translator.proof(body))
+        return Proof([self._use(imported.sha256) + ".holds"], claim)
 
     def module(
         self, key: Hashable, name: str, names: Sequence[Term], prove: Callable[[Translator], Proof]

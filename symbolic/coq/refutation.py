@@ -7,7 +7,7 @@ from certificates.errors import LimitError
 from certificates.logic.axioms import AXIOMS
 from certificates.logic.definitions import Definition, Equation
 from certificates.logic.evaluation import Undecided
-from certificates.logic.evidence import Instance
+from certificates.logic.instances import Instance
 from certificates.logic.kernel import Theorem
 from certificates.logic.notation import FALSE, TRUE, ZERO, both, implies, lam, nat, negation
 from certificates.logic.statement import Statement
@@ -23,7 +23,7 @@ PRECISIONS = (15, 30, 65)
 
 
 def closed_form(statement: Statement) -> Term:
-    conditions = [*statement.defining_facts, *statement.hypotheses]
+    conditions = statement.conditions
     body = reduce(
         lambda rest, condition: implies(condition, rest), reversed(conditions), both(*statement.conclusions)
     )
@@ -31,7 +31,7 @@ def closed_form(statement: Statement) -> Term:
 
 
 def refutation(instance: Instance, proofs: Sequence[Theorem | None], translator: Translator) -> Proof:
-    """`proofs` are those of each hypothesis and then of the denial, with None where it is to be evaluated."""
+    """`proofs` are those of the memberships, the hypotheses and the denial. None is to be evaluated."""
     statement = instance.statement
     definitions = [
         tuple(Equation(equation.name, *map(instance.at, equation.parts)) for equation in definition)
@@ -39,7 +39,9 @@ def refutation(instance: Instance, proofs: Sequence[Theorem | None], translator:
     ]
     equations = [equation for definition in definitions for equation in definition]
     evaluators = [Evaluator(equations, translator.normalizer, digits) for digits in PRECISIONS]
-    formulas = map(instance.at, [*statement.hypotheses, negation(both(*statement.conclusions))])
+    formulas = map(
+        instance.at, [*statement.memberships, *statement.hypotheses, negation(both(*statement.conclusions))]
+    )
     *hypotheses, denial = (
         translator.logic(formula, [translator.proof(proof)]) if proof else _evaluated(formula, evaluators)
         for formula, proof in zip(formulas, proofs, strict=True)

@@ -99,10 +99,7 @@ class Translator:
                 return Proof([f"Kernel.{theorem.name}", *terms], (conclusion,))
             case "logic":
                 return self.logic(conclusion, premises)
-            case "farkas":
-                return self._farkas(conclusion, terms)
-        assert theorem.rule == "lemma"
-        return premises[0]
+        return self._farkas(conclusion, terms)
 
     def logic(self, goal: Term, premises: Sequence[Proof]) -> Proof:
         links = _links([premise.left for premise in premises], goal)

@@ -1,6 +1,7 @@
 """The notation in which lemmas and weights are written. `verify` offers the same names."""
 
 from symbolic.language.context import Context
+from symbolic.language.definitions import definition
 from symbolic.language.expressions import Expr, Reals, array, exact, identical
 from symbolic.language.functions import (
     Integral,
@@ -39,6 +40,7 @@ from symbolic.language.layers import Head, Network, Units
 from symbolic.language.lemmas import Lemma, lemma
 from symbolic.language.proof import Fact
 from symbolic.language.spaces import Maps, Measures, Pairs, Propositions
+from symbolic.language.vocabulary import softmax
 
 __all__ = [
     "Context",
@@ -61,6 +63,7 @@ __all__ = [
     "all_of",
     "array",
     "ceiling",
+    "definition",
     "discrete",
     "every",
     "every_natural",
@@ -84,6 +87,7 @@ __all__ = [
     "probability",
     "push_forward",
     "relu",
+    "softmax",
     "some",
     "sqrt",
     "weighted",

@@ -5,9 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from certificates.errors import InputError
+from certificates.logic.encoding import BOUND_NAME
+from certificates.logic.printing import GREEK
 from symbolic.language.refusals import Unevaluated
 
 Body = Callable[..., Any]
+
+_SPELLED = {letter: name for name, letter in GREEK.items()}
 
 
 def _arguments(body: Body) -> tuple[int, bool]:
@@ -23,6 +27,16 @@ def _arguments(body: Body) -> tuple[int, bool]:
             raise InputError(f"the argument {each.name} can be given only by name: wrap the call in a lambda")
     positional = sum(each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD) for each in needed)
     return positional, any(each.kind is each.VAR_POSITIONAL for each in needed)
+
+
+def argument_names(body: Body) -> list[str]:
+    """As a statement can spell them, and empty where it can't. The language's own functions name nothing."""
+    code = None if isinstance(body, Unevaluated) else getattr(body, "__code__", None)
+    if code is None or getattr(body, "__module__", "").startswith(f"{__package__}."):
+        return []
+    names = code.co_varnames[inspect.ismethod(body) : code.co_argcount]
+    spelled = (_SPELLED.get(name, name.rstrip("_")) for name in names)
+    return [name if BOUND_NAME.fullmatch(name) else "" for name in spelled]
 
 
 def arity(body: Body) -> int:

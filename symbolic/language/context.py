@@ -3,34 +3,40 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeVar
 
 from certificates.errors import InputError
-from certificates.logic import kernel
 from certificates.logic.definitions import Definition, Equation, is_plain
+from certificates.logic.marks import erased
 from certificates.logic.normal import normal
 from certificates.logic.notation import ONE, ZERO, both, lam, nat
+from certificates.logic.obligations import Part, obligations
+from certificates.logic.spaces import whole
 from certificates.logic.statement import Statement, Variable
-from certificates.logic.terms import REAL, Sort, Term, abstract, fresh, substitute
+from certificates.logic.terms import REAL, Sort, Term, abstract, fresh, make, substitute
 from certificates.networks.description import LAYER
 from certificates.networks.meaning import Pass, State
 from symbolic.language import gradients
-from symbolic.language.expressions import Expr, Reals, Value, array, lift, number, proposition, symbol
+from symbolic.language.definitions import inlined, shared_in
+from symbolic.language.expressions import Expr, Value, array, lift, number, proposition, require_same, symbol
 from symbolic.language.functions import forall, has_derivative, natural
-from symbolic.language.indices import fails
+from symbolic.language.indices import fails, read_at
 from symbolic.language.layers import Network, plain_definition, recurrence
 from symbolic.language.proof import Fact, Facts, Scope
 from symbolic.language.refusals import MissingAttribute, Opaque
-from symbolic.language.spaces import arrays
 from symbolic.language.steps import Steps
 from symbolic.tactics import rules
 from symbolic.tactics.instances import Suggestion
-from symbolic.tactics.prover import instance_prover
+from symbolic.tactics.obligations import is_shown, routinely
+from symbolic.tactics.prover import instance_prover, stated_prover
 from symbolic.tactics.session import Session
+from symbolic.tactics.strategy import FULL_STRENGTH
 
 if TYPE_CHECKING:
     from symbolic.language.lemmas import Lemma
+
+Placed = TypeVar("Placed", bound=Part)
 
 
 class Stated(Exception):
@@ -42,8 +48,8 @@ class Tokens(Opaque):
 
     _advice = "these are the tokens with all their slots: name a slot, like H.x == G.x or H.x[i]"
 
-    def __init__(self, run: Pass, state: State) -> None:
-        self._run, self._state = run, state
+    def __init__(self, run: Pass, state: State, mark: Callable[[Term], Term]) -> None:
+        self._run, self._state, self._mark = run, state, mark
 
     def __getattr__(self, slot: str) -> Expr:
         if slot.startswith("_"):
@@ -52,8 +58,8 @@ class Tokens(Opaque):
             raise MissingAttribute(f"there is no slot {slot!r}; the slots are {', '.join(self._state)}")
         size, values = self._run.description.sizes[slot], self._state[slot]
         if size is ONE:
-            return array(self._run.tokens, lambda i: values(i.term, ZERO))
-        return Expr(values, Reals(self._run.tokens, size))
+            return array(self._run.tokens, lambda i: self._mark(values(i.written, ZERO)))
+        return array((self._run.tokens, size), lambda i, a: self._mark(values(i.written, a.written)))
 
 
 class Output(Tokens):
@@ -64,7 +70,7 @@ class Output(Tokens):
         stages = run.description.stages
         if not stages:
             raise InputError("the network has no layers yet: add some with `stage`")
-        super().__init__(run, self.after(stages[-1].repeat, stage=len(stages))._state)
+        super().__init__(run, self.after(stages[-1].repeat, stage=len(stages))._state, lambda value: value)
 
     @property
     def names(self) -> frozenset[Term]:
@@ -89,7 +95,11 @@ class Output(Tokens):
                 "and stage=... names another"
             )
         state = self._run.unrolled[1][stage - 1][is_within]
-        return Tokens(self._run, {slot: substitute(term, {LAYER: layer}) for slot, term in state.items()})
+        # A slot that the stage leaves alone does not show the layer, which must exist all the same.
+        mark = partial(read_at, index=layer, size=last + 1)
+        return Tokens(
+            self._run, {slot: substitute(term, {LAYER: layer}) for slot, term in state.items()}, mark
+        )
 
 
 def _filled(value: Term, sort: Sort, name: str) -> Term:
@@ -111,8 +121,8 @@ class Context(Steps):
         self._hypotheses: list[Term] = []
         self._conclusions: list[Term] = []
         self._scope: Scope | None = None
-        self.places: dict[Term, str] = {}
-        """Where each hypothesis was written."""
+        self.places: dict[Part, str] = {}
+        """Where each part of the statement was written."""
         self.examples: list[Suggestion] = []
         self.counterexamples: list[Suggestion] = []
 
@@ -124,10 +134,14 @@ class Context(Steps):
                 "the statement must be complete before its proof begins; within a proof use `let` or `fix`"
             )
 
+    def _placed(self, part: Placed) -> Placed:
+        self.places.setdefault(part, self._locate())
+        return part
+
     def _declare(self, name: str | Expr, shape: tuple[Value, ...], is_data: bool) -> Expr:
         self._stating()
         declared = name if isinstance(name, Expr) else symbol(name, *shape)
-        self._variables.append(Variable(declared.term, is_data, declared.space.shape))
+        self._variables.append(Variable(self._placed(declared.term), is_data, declared.space))
         return declared
 
     def parameter(self, name: str | Expr, *shape: Value) -> Expr:
@@ -143,7 +157,7 @@ class Context(Steps):
         entry = next((entry for entry in self._variables if entry.name.data == name), None)
         if entry is None:
             raise InputError(f"no variable {name} is declared")
-        return Expr(entry.name, arrays(*entry.shape) if entry.shape else None)
+        return Expr(entry.name, entry.space)
 
     def parameters(self, names: str) -> list[Expr]:
         return [self.parameter(name) for name in names.split()]
@@ -159,28 +173,28 @@ class Context(Steps):
 
     def assume(self, *hypotheses: Value) -> Fact:
         self._stating()
-        formulas = [proposition(hypothesis) for hypothesis in hypotheses]
-        self._hypotheses += formulas
-        self.places |= dict.fromkeys(formulas, self._locate())
+        written = [self._placed(proposition(hypothesis)) for hypothesis in hypotheses]
+        self._hypotheses += written
+        formulas = [*map(erased, written)]
         together = rules.logic(both(*formulas), *map(rules.assume, formulas))
         return Fact(self, together, is_hypothesis=True)
 
     def claim(self, *conclusions: Value) -> None:
         self._stating()
-        self._conclusions += map(proposition, conclusions)
+        self._conclusions += [self._placed(proposition(conclusion)) for conclusion in conclusions]
 
     def define(self, name: str, value: Value) -> Expr:
         """Give a value, or a `Lambda`, a name in the statement."""
         self._stating()
         defined, definition = plain_definition(name, value)
-        self._lets.append(definition)
+        self._lets.append(self._placed(definition))
         return defined
 
     def sequences(self, step: Callable[..., Value], **starts: Value) -> list[Expr]:
         """`w, = c.sequences(lambda k, w: w - g(w), w=zeros(d))` defines w(0), and w(k + 1) from w(k)."""
         self._stating()
         names, definition = recurrence(starts, step)
-        self._lets.append(definition)
+        self._lets.append(self._placed(definition))
         return names
 
     def grad(self, loss: Callable[[Expr], Value], at: Expr, *, name: str = "gradient") -> Expr:
@@ -189,12 +203,13 @@ class Context(Steps):
             raise InputError("a gradient is taken at a vector; for a number use has_derivative")
         at = lift(at)
         w = Expr(fresh(at.term.sort), at.space)
+        value = erased(number(loss(w)))
         known = {
-            group[0].name: group[0].body
-            for group in self._lets
+            group[0].name: erased(group[0].body)
+            for group in [*self._shared(value), *self._lets]
             if not isinstance(group, Pass) and is_plain(group)
         }
-        formula = abstract(w.term, gradients.gradient(number(loss(w)), w.term, known))(at.term)
+        formula = abstract(w.term, gradients.gradient(value, w.term, known))(at.written)
         gradient = self.define(name, Expr(formula, at.space))
         self.claim(forall(lambda v: has_derivative(lambda s: loss(at + s * v), 0, gradient @ v), at.space))
         return gradient
@@ -202,7 +217,7 @@ class Context(Steps):
     def run(self, network: Network, /, *, name: str = "H", **inputs: Value) -> Output:
         """Apply a network. Each slot's input has a row per token; a number fills the slot, and 0 is the default."""
         self._stating()
-        description, given = network.description, {slot: lift(value) for slot, value in inputs.items()}
+        description, given = network.written, {slot: lift(value) for slot, value in inputs.items()}
         if unknown := given.keys() - description.sizes.keys():
             raise InputError(
                 f"there is no slot {min(unknown)!r}; the slots are {', '.join(description.sizes)}"
@@ -214,25 +229,41 @@ class Context(Steps):
         def filled(slot: str, size: Term) -> Term:
             value = given.get(slot, lift(0))
             wanted = (tokens,) if size is ONE else (tokens, size)
-            if value.shape and [normal(part) for part in value.space.shape] != [
-                normal(part) for part in wanted
-            ]:
-                raise InputError(
-                    f"the input of slot {slot} must have shape {tuple(map(Expr, wanted))}, not {value.shape}"
-                )
-            return lam(lambda i, a: value.term(*(i, a)[: len(value.shape)]), REAL, REAL)
+            if value.shape:
+                require_same(wanted, value.space.shape, f"the input of slot {slot}")
+            return lam(lambda i, a: value.written(*(i, a)[: len(value.shape)]), REAL, REAL)
 
         run = Pass(name, description, tokens, tuple(filled(*slot) for slot in description.slots))
-        self._lets.append(run)
-        return Output(run)
+        self._lets.append(self._placed(run))
+        return Output(run.changed(erased))
+
+    def _shared(self, *others: Term) -> list[Definition]:
+        """The shared definitions that the statement mentions, and those of other terms."""
+        terms = [*others, *self._hypotheses, *self._conclusions]
+        terms += [size for entry in self._variables for size in entry.space.sizes]
+        for let in self._lets:
+            if isinstance(let, Pass):
+                terms += [let.tokens, *let.inputs, *let.description.parameters.values()]
+            else:
+                terms += [part for equation in let for part in equation.parts]
+        return shared_in(terms)
 
     @cached_property
     def statement(self) -> Statement:
         if not self._conclusions:
             raise InputError("the lemma claims nothing: call `claim` before the proof")
+        lets = (*self._shared(), *self._lets)
         return Statement(
-            tuple(self._variables), tuple(self._lets), tuple(self._hypotheses), tuple(self._conclusions)
-        )
+            tuple(self._variables), lets, tuple(self._hypotheses), tuple(self._conclusions)
+        ).erased()
+
+    @property
+    def obligations(self) -> Expr:
+        """What must hold for the statement to be defined and is not routine, for `have` at a point of your choice."""
+        stated = stated_prover(self.statement, self.scope.prover.session)
+        asked = obligations(self.statement)
+        shown = {normal(theorem.conclusion) for theorem in routinely(asked, stated)}
+        return Expr(make("and", *(each.formula for each in asked if not is_shown(each, shown))))
 
     # The proof
 
@@ -242,8 +273,7 @@ class Context(Steps):
             statement = self.statement
             if self._session is None:
                 raise Stated
-            prover = instance_prover(statement, {}, self._session)
-            self._scope = Scope(replace(prover, ambient=tuple(map(rules.assume, statement.hypotheses))))
+            self._scope = Scope(replace(stated_prover(statement, self._session), fallback=FULL_STRENGTH))
         return self._scope
 
     @scope.setter
@@ -263,21 +293,22 @@ class Context(Steps):
             values[name] = _filled(lift(value).term, name.sort, keyword)
         return values
 
+    def _closed(self, given: Mapping[str, Value]) -> dict[Term, Term]:
+        return {name: inlined(value) for name, value in self._values(given, self._variables).items()}
+
     def example(self, **values: Value) -> AbstractContextManager[None]:
         """Values that meet the hypotheses, where the search finds none. Those left out are searched for.
 
         A later example changes the first. In a `with` block, prove what the hypotheses need at these values.
         """
         self.examples.append(
-            Suggestion(
-                (self.examples[0].values if self.examples else {}) | self._values(values, self._variables)
-            )
+            Suggestion((self.examples[0].values if self.examples else {}) | self._closed(values))
         )
         return self._about(self.examples[-1])
 
     def counterexample(self, **values: Value) -> AbstractContextManager[None]:
         """A witness to try first. In a `with` block, prove what shows the conclusion false at these values."""
-        self.counterexamples.append(Suggestion(self._values(values, self._variables)))
+        self.counterexamples.append(Suggestion(self._closed(values)))
         return self._about(self.counterexamples[-1])
 
     @contextmanager
@@ -286,6 +317,7 @@ class Context(Steps):
         if missing := [entry.name.data for entry in self._variables if entry.name not in suggestion.values]:
             raise InputError(f"a proof about an instance needs every value; give {', '.join(missing)}")
         prover = instance_prover(self.statement, suggestion.values, outer.prover.session)
+        prover = replace(prover, fallback=outer.prover.fallback)
         self.scope = suggestion.scope = Scope(prover, values=suggestion.values)
         try:
             yield
@@ -300,7 +332,7 @@ class Context(Steps):
         """
         prover = self.prover(by)
         other, theorem = lemma.statement, lemma.theorem(prover.session)
-        everything = [Variable(name, is_data=False) for name in other.names]
+        everything = [Variable(name, False, whole(name.sort)) for name in other.names]
         chosen = {name: self.term(value) for name, value in self._values(values, everything).items()}
         visible = {*self.statement.names, *prover.local, *(equation.name for equation in prover.definitions)}
         for entry in other.variables:
@@ -317,8 +349,7 @@ class Context(Steps):
                         f"{lemma.id} defines the sequence {equation.name.data}: give what stands for it"
                     )
                 chosen.setdefault(equation.name, equation.name)
-        marked = kernel.step("lemma", premises=[theorem], name=lemma.id)
-        instance = rules.specialize(marked, *(chosen[name] for name in other.names))
+        instance = rules.specialize(theorem, *(chosen[name] for name in other.names))
         own = {fact: equation for equation in prover.definitions for fact in equation.facts()}
         conditions = instance.conclusion.args[0].args
         proofs = [rules.assume(part) if part in own else prover.prove(part) for part in conditions]

@@ -6,17 +6,19 @@ import operator
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from certificates.errors import InputError
 from certificates.logic import notation
+from certificates.logic.marks import erased, indexed, over
 from certificates.logic.normal import normal
 from certificates.logic.printing import Printer
-from certificates.logic.terms import PROP, REAL, Term, as_term, make, variable
-from symbolic.language.callbacks import taking
-from symbolic.language.indices import require_index, require_natural, slice_length
+from certificates.logic.spaces import Space, arrays, whole
+from certificates.logic.terms import PROP, REAL, Term, abstract, as_term, fresh, make, subterms, variable
+from symbolic.language.callbacks import argument_names, taking
+from symbolic.language.indices import read_at, require_index, require_natural, slice_length
 from symbolic.language.refusals import MissingAttribute, Opaque, Unevaluated, refused
-from symbolic.language.spaces import Space, arrays, of_sort
 
 if TYPE_CHECKING:
     from symbolic.language.layers import Linear
@@ -62,8 +64,14 @@ class Expr(Unevaluated):
     """It comes from a matrix summed with no axis named: an array here, and one number in NumPy."""
 
     def __init__(self, term: Term, space: Space | None = None) -> None:
-        self.term = term
-        self.space = space or of_sort(term.sort)
+        self.written = term
+        """With the marks that a statement keeps: shapes, the names of bound variables, and what was indexed."""
+        self.space = space or whole(term.sort)
+
+    @cached_property
+    def term(self) -> Term:
+        """What a proof is about."""
+        return erased(self.written)
 
     if not TYPE_CHECKING:  # Or every misspelt attribute would pass the type checker.
 
@@ -82,25 +90,25 @@ class Expr(Unevaluated):
     def T(self) -> "Expr":
         if len(self.space.shape) != 2:
             raise InputError(f"only a matrix has a transpose, and this has shape {_shape_text(self)}")
-        return _tabulated(self.space.shape[::-1], lambda a, b: self.term(b.term, a.term))
+        return _tabulated(self.space.shape[::-1], lambda a, b: self.written(b.written, a.written))
 
     @property
     def first(self) -> "Expr":
-        return Expr(make("first", self.term), self.space.parts[0])
+        return Expr(make("first", self.written), self.space.parts[0])
 
     @property
     def second(self) -> "Expr":
-        return Expr(make("second", self.term), self.space.parts[1])
+        return Expr(make("second", self.written), self.space.parts[1])
 
     def __repr__(self) -> str:
-        return Printer(self.term.free).text(self.term)
+        return Printer(self.written.free).text(self.written)
 
     def _repr_latex_(self) -> str:
-        return f"${Printer(self.term.free, latex=True).text(self.term)}$"
+        return f"${Printer(self.written.free, latex=True).text(self.written)}$"
 
     def __getitem__(self, key: Value) -> "Expr":
         keys, shape = key if isinstance(key, tuple) else (key,), self.space.shape
-        if not shape and self.term.sort[0] == "function":
+        if not shape and self.written.sort[0] == "function":
             raise InputError("this is a map, which has no shape: call it, like f(i), in place of f[i]")
         if dots := [position for position, part in enumerate(keys) if part is Ellipsis]:
             keys = (*keys[: dots[0]], *[slice(None)] * (len(shape) + 1 - len(keys)), *keys[dots[0] + 1 :])
@@ -113,21 +121,25 @@ class Expr(Unevaluated):
 
         def entry(*indices: Expr) -> Term:
             free = iter(indices)
-            return self.term(
-                *(start if size is None else _offset(next(free).term, start) for start, size in picks)
-            )
+            at = [start if size is None else _offset(next(free).written, start) for start, size in picks]
+            value = self.written(*at)
+            # The checker knows the shape of what has a name. That of a computed array would be lost here.
+            for (index, length), size in zip(picks, shape, strict=True):
+                if length is None and self.written.op == "over":
+                    value = read_at(value, index, size)
+            return value
 
         return _tabulated([size for _, size in picks if size is not None], entry)
 
     def __call__(self, *arguments: Value) -> "Expr":
         result = self
         for argument in map(lift, arguments):
-            if result.space.shape or result.term.sort[0] != "function":
+            if result.space.shape or result.written.sort[0] != "function":
                 raise InputError(f"{self} does not take {len(arguments)} arguments; an array takes [ ]")
             domain, codomain = result.space.parts
             if domain.shape and argument.space.shape:
                 require_same(domain.shape, argument.space.shape, f"the argument of {self}")
-            result = Expr(result.term(argument.term), codomain)
+            result = Expr(result.written(argument.written), codomain)
         return result
 
     def __add__(self, other: Value) -> "Expr":
@@ -208,9 +220,9 @@ class Expr(Unevaluated):
         require_same((inner,), right.space.shape[:1], f"{_shape_text(self)} @ {_shape_text(right)}")
 
         def entry(*indices: Expr) -> Term:
-            at = [index.term for index in indices]
+            at = [index.written for index in indices]
             return notation.total(
-                inner, lambda k: self.term(*at[: len(rows)], k) * right.term(k, *at[len(rows) :])
+                inner, lambda k: self.written(*at[: len(rows)], k) * right.written(k, *at[len(rows) :])
             )
 
         return _tabulated(rows + columns, entry)
@@ -231,7 +243,7 @@ class Expr(Unevaluated):
         return _compared(operator.gt, self, other)
 
     def __eq__(self, other: Value) -> "Expr":  # type: ignore[override]
-        if self.term.sort == PROP:
+        if self.written.sort == PROP:
             return Expr(notation.iff(one_truth(self, "=="), one_truth(other, "==")))
         return _compared(notation.eq, self, other) if self.space.is_numeric else identical(self, other)
 
@@ -312,10 +324,10 @@ def _table(entries: list[Expr]) -> Expr:
         require_same(entries[0].space.shape, entry.space.shape, "the rows of an array")
 
     def entry_at(i: Expr, *rest: Expr) -> Term:
-        values = [entry.term(*(index.term for index in rest)) for entry in entries]
-        picked = [(notation.indicator(notation.eq(i.term, k)), value) for k, value in enumerate(values)]
+        values = [entry.written(*(index.written for index in rest)) for entry in entries]
+        picked = [(notation.indicator(notation.eq(i.written, k)), value) for k, value in enumerate(values)]
         return notation.plus(
-            *(notation.times(v, flag) for flag, v in picked if normal(v) is not notation.ZERO)
+            *(notation.times(v, flag) for flag, v in picked if normal(erased(v)) is not notation.ZERO)
         )
 
     return _tabulated((as_term(len(entries)), *entries[0].space.shape), entry_at)
@@ -323,16 +335,16 @@ def _table(entries: list[Expr]) -> Expr:
 
 def number(value: Value) -> Term:
     expr = lift(value)
-    if expr.term.sort != REAL:
+    if expr.written.sort != REAL:
         found = f"has shape {_shape_text(expr)}" if expr.space.shape else f"is {expr}"
         raise InputError(f"a number is needed here, and this {found}")
-    return expr.term
+    return expr.written
 
 
 def unsettled(value: Value) -> Expr:
     """Refuses a bool: the statement would show nothing of the comparison, which may have been of floats."""
     expr = lift(value)
-    if expr.term.sort == PROP and not isinstance(value, Expr | Term):
+    if expr.written.sort == PROP and not isinstance(value, Expr | Term):
         raise InputError(
             f"Python has already decided that this is {value}, so nothing is left to check: make one side a "
             f"formula, like exact(1) / 10 < 1, or write exact({value}) if that is meant"
@@ -342,9 +354,9 @@ def unsettled(value: Value) -> Expr:
 
 def proposition(value: Value) -> Term:
     expr = unsettled(value)
-    if expr.term.sort != PROP:
+    if expr.written.sort != PROP:
         raise InputError(f"{expr} is not a proposition; around & and |, put comparisons in parentheses")
-    return expr.term
+    return expr.written
 
 
 def one_truth(value: Value, operation: str) -> Term:
@@ -387,20 +399,23 @@ def symbols(names: str) -> list[Expr]:
 def array(shape: Value, entry: Callable[..., Value]) -> Expr:
     """The array with these entries. If they are arrays themselves, their shape follows."""
     sizes = _sizes(shape)
-    return _tabulated(sizes, taking(len(sizes), entry))
+    return _tabulated(sizes, taking(len(sizes), entry), argument_names(entry))
 
 
-def _tabulated(sizes: Sequence[Term], entry: Callable[..., Value]) -> Expr:
-    inner: list[Term] = []
+def _tabulated(sizes: Sequence[Term], entry: Callable[..., Value], names: Sequence[str] = ()) -> Expr:
+    indices = [fresh() for _ in sizes]
+    value = _numeric(entry(*map(Expr, indices)))
+    require_one_shape(value, *indices)
+    inner = [fresh() for _ in value.space.shape] if sizes and value.written.op != "over" else []
+    shape, term = (*sizes, *value.space.shape), value.written(*inner)
+    for position, index in reversed([*enumerate(indices + inner)]):
+        term = indexed(abstract(index, term), shape[position], "".join(names[position : position + 1]))
+    return Expr(term, arrays(*shape))
 
-    def body(*indices: Term) -> Term:
-        value = _numeric(entry(*map(Expr, indices)))
-        require_one_shape(value, *indices)
-        inner.extend(value.space.shape)
-        return value.term
 
-    term = notation.lam(body, *[REAL] * len(sizes)) if sizes else body()
-    return Expr(term, arrays(*sizes, *inner))
+def bound(point: Expr, body: Term, name: str) -> Term:
+    """The function of a fresh variable, marked with its space and its name."""
+    return over(abstract(point.written, body), point.space, name)
 
 
 def require_one_shape(value: Expr, *indices: Term) -> None:
@@ -412,7 +427,10 @@ def require_one_shape(value: Expr, *indices: Term) -> None:
 
 def identical(left: Value, right: Value) -> Expr:
     """Equality as functions, past an array's last index too. It lets one stand for the other as an argument."""
-    return Expr(notation.eq(lift(left).term, lift(right).term))
+    for side in map(lift, (left, right)):
+        if any(part.op == "within" for part in subterms(*side.space.shape)):
+            raise InputError("`identical` looks past the end of a slice: compare slices with ==")
+    return Expr(notation.eq(lift(left).written, lift(right).written))
 
 
 def _numeric(value: Value) -> Expr:
@@ -430,7 +448,7 @@ def _shape_text(expr: Expr) -> str:
 
 
 def require_same(first: Sequence[Term], second: Sequence[Term], where: str, advice: str = "") -> None:
-    if [normal(size) for size in first] != [normal(size) for size in second]:
+    if [normal(erased(size)) for size in first] != [normal(erased(size)) for size in second]:
         left, right = (", ".join(repr(Expr(size)) for size in shape) for shape in (first, second))
         raise InputError(f"shapes do not match in {where}: ({left}) against ({right}){advice}")
 
@@ -446,7 +464,11 @@ def _pick(key: Value, size: Term) -> tuple[Term, Term | None]:
     if key.step is not None:
         raise InputError("a slice cannot have a step: write array(m, lambda i: v[2 * i]), or the like")
     start = notation.ZERO if key.start is None else number(key.start)
-    return start, slice_length(start, size if key.stop is None else number(key.stop), size)
+    stop = size if key.stop is None else number(key.stop)
+    length = slice_length(start, stop, size)
+    for index, bound in ((start, stop), (stop, size)):
+        length = length if index in (notation.ZERO, bound) else read_at(length, index, bound + 1)
+    return start, length
 
 
 def _broadcast(operands: Sequence[Value]) -> tuple[tuple[Term, ...], Callable[..., list[Term]]]:
@@ -457,7 +479,7 @@ def _broadcast(operands: Sequence[Value]) -> tuple[tuple[Term, ...], Callable[..
         if expr.space.shape:
             advice = "; only a number is broadcast, so write array(n, lambda i: A[i] + v), or the like"
             require_same(shape, expr.space.shape, "an entrywise operation", advice)
-    return shape, lambda *at: [expr.term(*at) if expr.space.shape else expr.term for expr in exprs]
+    return shape, lambda *at: [expr.written(*at) if expr.space.shape else expr.written for expr in exprs]
 
 
 def _may_be_total(operands: Sequence[Value]) -> bool:
@@ -468,7 +490,7 @@ def _may_be_total(operands: Sequence[Value]) -> bool:
 
 def entrywise(operation: Callable[..., Term], *operands: Value) -> Expr:
     shape, entries = _broadcast(operands)
-    result = _tabulated(shape, lambda *indices: operation(*entries(*(index.term for index in indices))))
+    result = _tabulated(shape, lambda *indices: operation(*entries(*(index.written for index in indices))))
     result.may_be_total = _may_be_total(operands)
     return result
 

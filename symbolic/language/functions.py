@@ -8,13 +8,15 @@ from certificates.errors import InputError
 from certificates.logic import notation, notions
 from certificates.logic.normal import normal
 from certificates.logic.notions import Notion
-from certificates.logic.terms import Term, abstract, fresh, make
+from certificates.logic.spaces import NUMBERS, Space
+from certificates.logic.terms import Term, fresh, make
 from symbolic.language.callbacks import Body as Body
-from symbolic.language.callbacks import arity, taking
+from symbolic.language.callbacks import argument_names, arity, taking
 from symbolic.language.expressions import (
     Expr,
     Value,
     array,
+    bound,
     entrywise,
     lift,
     number,
@@ -23,7 +25,7 @@ from symbolic.language.expressions import (
     require_one_shape,
 )
 from symbolic.language.indices import require_natural
-from symbolic.language.spaces import NUMBERS, Maps, Measures, Pairs, Space, require_spaces
+from symbolic.language.spaces import Maps, Measures, Pairs, require_spaces
 
 _WRITTEN_OUT = 64
 """Up to this size, a vector's extreme entry is a nest of `max` or `min`, which the tactic splits into cases."""
@@ -88,15 +90,20 @@ def indicator(condition: Value) -> Expr:
     return Expr(notation.indicator(one_truth(condition, "indicator")))
 
 
-def _linear(operation: Callable[[Term], Term], point: Expr, value: Value) -> Expr:
+def _linear(operation: Callable[[Term], Term], point: Expr, body: Body) -> Expr:
     """Sum or integrate a number, or each entry of an array, over `point`."""
-    require_one_shape(lift(value), point.term)
-    return entrywise(lambda entry: operation(abstract(point.term, entry)), value)
+    value, name = lift(body(point)), _name(body)
+    require_one_shape(value, point.written)
+    return entrywise(lambda entry: operation(bound(point, entry, name)), value)
+
+
+def _name(body: Body, position: int = 0) -> str:
+    return "".join(argument_names(body)[position : position + 1])
 
 
 def _count(size: Value) -> Term:
     """A negative count is none, as in `range`."""
-    require_natural(abs(lift(number(size))).term, "a count")
+    require_natural(abs(lift(number(size))).written, "a count")
     return number(size)
 
 
@@ -120,7 +127,7 @@ def Sum(over: Value, summand: Body | None = None, *, axis: int | None = None) ->
     if axis is not None or not callable(summand):
         raise InputError("write Sum(n, lambda i: ...), Sum(v) or Sum(A, axis=0)")
     index = Expr(fresh())
-    return _linear(partial(make, "sum", _count(over)), index, taking(1, summand)(index))
+    return _linear(partial(make, "sum", _count(over)), index, taking(1, summand))
 
 
 def mean(entries: Value, *, axis: int | None = None) -> Expr:
@@ -165,17 +172,23 @@ def _points(body: Body, spaces: tuple[Space, ...]) -> list[Expr]:
 def Lambda(body: Body, *domains: Space) -> Expr:
     points = _points(body, domains)
     result = lift(body(*points))
-    for point in reversed(points):
-        result = Expr(abstract(point.term, result.term), Maps(point.space, result.space))
+    for position, point in reversed([*enumerate(points)]):
+        result = Expr(bound(point, result.written, _name(body, position)), Maps(point.space, result.space))
     return result
 
 
 def _quantified(op: str, body: Body, spaces: tuple[Space, ...]) -> Expr:
     points = _points(body, spaces)
     term = proposition(body(*points))
-    for point in reversed(points):
-        term = make(op, abstract(point.term, term))
+    for position, point in reversed([*enumerate(points)]):
+        term = make(op, bound(point, term, _name(body, position)))
     return Expr(term)
+
+
+def _guarded(op: str, guard: Callable[[Term], Term], body: Body) -> Expr:
+    point, join = Expr(fresh()), notation.implies if op == "forall" else notation.both
+    term = join(guard(point.written), proposition(taking(1, body)(point)))
+    return Expr(make(op, bound(point, term, _name(body))))
 
 
 def forall(body: Body, *spaces: Space) -> Expr:
@@ -189,15 +202,15 @@ def exists(body: Body, *spaces: Space) -> Expr:
 
 def every(size: Value, body: Body) -> Expr:
     """The body holds of i = 0, …, size − 1."""
-    return Expr(notation.forall_below(_count(size), lambda i: proposition(taking(1, body)(Expr(i)))))
+    return _guarded("forall", partial(notation.is_index, size=_count(size)), body)
 
 
 def some(size: Value, body: Body) -> Expr:
-    return exists(lambda i: Expr(notation.is_index(i.term, _count(size))) & taking(1, body)(i))
+    return _guarded("exists", partial(notation.is_index, size=_count(size)), body)
 
 
 def every_natural(body: Body) -> Expr:
-    return forall(lambda k: implies(natural(k), taking(1, body)(k)))
+    return _guarded("forall", notation.nat, body)
 
 
 def natural(value: Value) -> Expr:
@@ -218,12 +231,12 @@ def all_of(*parts: Value) -> Expr:
 
 def pair(first: Value, second: Value) -> Expr:
     left, right = lift(first), lift(second)
-    return Expr(make("pair", left.term, right.term), Pairs(left.space, right.space))
+    return Expr(make("pair", left.written, right.written), Pairs(left.space, right.space))
 
 
 def use_notion(entry: Notion, *arguments: Value) -> Expr:
     """An entry of the checker's table of notions, on these arguments."""
-    return Expr(entry(*(lift(argument).term for argument in arguments)))
+    return Expr(entry(*(lift(argument).written for argument in arguments)))
 
 
 def has_derivative(function: Body, point: Value, slope: Value) -> Expr:
@@ -231,7 +244,7 @@ def has_derivative(function: Body, point: Value, slope: Value) -> Expr:
 
 
 def _points_of(mu: Expr) -> Space:
-    if mu.term.sort[0] != "measure":
+    if mu.written.sort[0] != "measure":
         raise InputError(f"{mu} is not a measure")
     return mu.space.parts[0]
 
@@ -243,16 +256,16 @@ def probability(mu: Expr, support: Body) -> Expr:
 
 def Integral(mu: Expr, integrand: Body) -> Expr:
     (point,) = _points(integrand, (_points_of(mu),))
-    return _linear(partial(make, "integral", mu.term), point, integrand(point))
+    return _linear(partial(make, "integral", mu.written), point, integrand)
 
 
 def push_forward(function: Body, mu: Expr) -> Expr:
     mapping = Lambda(function, _points_of(mu))
-    return Expr(make("push", mu.term, mapping.term), Measures(mapping.space.parts[1]))
+    return Expr(make("push", mu.written, mapping.written), Measures(mapping.space.parts[1]))
 
 
 def weighted(density: Body, mu: Expr) -> Expr:
-    return Expr(make("weighted", mu.term, Lambda(density, _points_of(mu)).term), mu.space)
+    return Expr(make("weighted", mu.written, Lambda(density, _points_of(mu)).written), mu.space)
 
 
 def discrete(size: Value, weight: Body, point: Body) -> Expr:

@@ -6,8 +6,10 @@ from typing import get_args
 
 from certificates.errors import InputError
 from certificates.logic.definitions import Definition, Equation
+from certificates.logic.marks import erased
 from certificates.logic.normal import normal
 from certificates.logic.notation import ONE, eq, indicator, times, total
+from certificates.logic.spaces import NUMBERS
 from certificates.logic.terms import Term, substitute
 from certificates.networks.description import (
     COLUMN,
@@ -34,9 +36,9 @@ from symbolic.language.expressions import (
     unsettled,
 )
 from symbolic.language.functions import Lambda
-from symbolic.language.indices import require_index, require_natural
+from symbolic.language.indices import read_at, require_index, require_natural
 from symbolic.language.refusals import Opaque, refused
-from symbolic.language.spaces import NUMBERS, Maps
+from symbolic.language.spaces import Maps
 
 
 class Linear(Opaque):
@@ -90,7 +92,7 @@ class Linear(Opaque):
             raise InputError("* takes a number, or a vector and a map of one row; for a matrix use @")
         first_row = self[0]
         return first_row._changed(
-            scale.shape[0].term, lambda b: replace(b, entry=times(scale.term(ROW), b.entry))
+            scale.shape[0].term, lambda b: replace(b, entry=times(scale.written(ROW), b.entry))
         )
 
     __rmul__ = __mul__
@@ -107,7 +109,7 @@ class Linear(Opaque):
             entry = substitute(block.entry, {ROW: row})
             if block.diagonal and self.rows.size is not ONE:
                 entry = times(entry, indicator(eq(COLUMN, row)))
-            return Block(block.slot, entry, diagonal=False)
+            return Block(block.slot, read_at(entry, row, self.rows.size), diagonal=False)
 
         return self._changed(ONE, picked)
 
@@ -115,7 +117,7 @@ class Linear(Opaque):
         left = lift(matrix)
         if len(left.shape) not in (1, 2) or normal(left.shape[-1].term) is not normal(self.rows.size):
             raise InputError(f"@ needs a vector or matrix with {Expr(self.rows.size)} columns")
-        row = left.term(ROW) if len(left.shape) == 2 else left.term
+        row = left.written(ROW) if len(left.shape) == 2 else left.written
 
         def multiplied(block: Block) -> Block:
             def part(k: Term) -> Term:
@@ -175,17 +177,22 @@ def Units(*, reads: Linear, add: Mapping[str, Value], copies: Value = 1) -> Hidd
             raise InputError("a column can spread only one hidden unit; give a matrix with a column per unit")
         if len(weight.shape) > 1:
             require_same(weight.space.shape[1:], [rows.size], f"the columns of what is added to slot {slot}")
-        return Block(slot, weight.term(*(ROW, COLUMN)[: len(weight.shape)]), diagonal=not weight.shape)
+        return Block(slot, weight.written(*(ROW, COLUMN)[: len(weight.shape)]), diagonal=not weight.shape)
 
     heights = tuple((slot, weight.space.shape[0]) for slot, weight in weights.items() if weight.shape)
     return _Units(_copies(copies), rows, tuple(block(*entry) for entry in weights.items()), heights)
+
+
+def marked_value(value: Expr) -> Term:
+    """An array carries its shape even where it was built by hand."""
+    return value[...].written if value.shape and value.written.op != "over" else value.written
 
 
 def plain_definition(name: str, value: Value) -> tuple[Expr, Definition]:
     body = unsettled(value)
     defined = symbol(name, body.space)
     defined.may_be_total = body.may_be_total
-    return defined, (Equation(defined.term, body.term),)
+    return defined, (Equation(defined.written, marked_value(body)),)
 
 
 def recurrence(starts: Mapping[str, Value], step: Callable[..., Value]) -> tuple[list[Expr], Definition]:
@@ -205,9 +212,11 @@ def recurrence(starts: Mapping[str, Value], step: Callable[..., Value]) -> tuple
                 )
             return result
 
-        return Lambda(value).term
+        return Lambda(value).written
 
-    return names, tuple(Equation(name.term, following(i), first[i].term) for i, name in enumerate(names))
+    return names, tuple(
+        Equation(name.written, following(i), marked_value(first[i])) for i, name in enumerate(names)
+    )
 
 
 class Network:
@@ -222,7 +231,9 @@ class Network:
     __iter__ = __contains__ = refused("a network is not a collection: its slots are net.slots")
 
     def __init__(self, **slots: Value) -> None:
-        self._slots = tuple((name, require_natural(number(size), "a size")) for name, size in slots.items())
+        self._slots = tuple(
+            (name, require_natural(lift(number(size)).term, "a size")) for name, size in slots.items()
+        )
         self._definitions: list[Definition] = []
         self._stages: list[Layers] = []
         self._defined: dict[str, Expr] = {}
@@ -233,6 +244,11 @@ class Network:
 
     @property
     def description(self) -> Description:
+        return self.written.changed(erased)
+
+    @property
+    def written(self) -> Description:
+        """With the marks that a statement keeps."""
         return Description(self._slots, tuple(self._definitions), tuple(self._stages))
 
     def __getitem__(self, name: str) -> Expr:

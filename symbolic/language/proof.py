@@ -9,11 +9,14 @@ from certificates.logic import kernel
 from certificates.logic.definitions import Equation
 from certificates.logic.kernel import Theorem
 from certificates.logic.notation import both, implies, is_index, lam, nat, negation
+from certificates.logic.notions import well_shaped
+from certificates.logic.spaces import NUMBERS, Space
 from certificates.logic.terms import Term, abstract, make, substitute, variable
+from symbolic.language.definitions import inlined
 from symbolic.language.expressions import Expr, Value, lift, number, proposition, space_of
 from symbolic.language.functions import Lambda, probability
 from symbolic.language.refusals import Opaque
-from symbolic.language.spaces import NUMBERS, Maps, Space
+from symbolic.language.spaces import Maps
 from symbolic.tactics import rules, summation
 from symbolic.tactics.facts import clauses
 from symbolic.tactics.prover import Prover
@@ -124,7 +127,9 @@ class Proof:
         raise NotImplementedError
 
     def term(self, value: Value) -> Term:
-        return substitute(lift(value).term, self.scope.values)
+        """A shared definition that the statement does not mention is written out."""
+        term = inlined(lift(value).term, self.scope.prover.taken)
+        return substitute(term, self.scope.values)
 
     def _formula(self, value: Value) -> Term:
         """A step cannot change the statement, so here a bare True or False will do."""
@@ -276,6 +281,9 @@ class Proof:
                 raise InputError("there are more values than the goal asks for")
             introductions.append(rules.axiom("exists_intro", inside.args[0], value))
             inside = inside.args[0](value)
+            if _has_membership(inside):
+                introductions.append(self.prover().prove(inside.args[0]))
+                inside = inside.args[1]
         return self.record(rules.logic(formula, self.prover(by, unfold).prove(inside), *introductions))
 
     def obtain(self, fact: Facts, name: str, *shape: Value) -> tuple[Expr, Fact]:
@@ -305,7 +313,9 @@ class Proof:
         self.scope.exits.append(leave)
         self._enter(chosen.term)
         self.scope.learn(rules.assume(known))
-        return chosen, Fact(self, rules.assume(known))
+        return chosen, Fact(
+            self, rules.logic(known.args[1] if _has_membership(known) else known, rules.assume(known))
+        )
 
     def let(self, name: str, value: Value) -> Expr:
         """Name a value within the proof. Outside the enclosing block, the name reads as its value."""
@@ -356,6 +366,11 @@ class Proof:
     def cite(self, name: str, *values: Value, by: Facts = ()) -> Fact:
         """A textbook theorem from the fixed table, with its hypotheses proved. The lemma is then `reduced`."""
         return Fact(self, kernel.step("cite", [self.term(value) for value in values], name=name))(by=by)
+
+
+def _has_membership(body: Term) -> bool:
+    """Whether what exists is a map of arrays, with the condition that its space adds to what the user wrote."""
+    return body.op == "and" and len(body.args) == 2 and body.args[0].data == well_shaped.name
 
 
 def _listed(facts: Facts) -> list[Value]:

@@ -187,7 +187,7 @@ def in_context_adaptive_logistic(c: Context, share: Fraction | int = 1) -> None:
         return
 
     signs = c.have(all_of(N >= 1, tau > 0, mu > 0, alpha > 0, B_x > 0, B_w > 0, eps > 0), unfold=[])
-    c.have(Expr(c.statement.defined), only=signs)
+    c.have(c.obligations, only=signs)
     u = c.let_sequence("u", zeros(d), lambda _, u: relu_step(data, u))
     with c.fix("j", below=N) as j:
         c.have(abs(data.y[j]) <= R, only=[binary(j), c.have(R >= 1, unfold=[])])

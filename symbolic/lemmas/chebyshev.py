@@ -14,7 +14,13 @@ from symbolic.language import (
     norm2,
 )
 from symbolic.language.expressions import lift
-from symbolic.lemmas.chebyshev_rate import chebyshev_coefficients, chebyshev_numbers, chebyshev_rate, momentum
+from symbolic.lemmas.chebyshev_rate import (
+    chebyshev_coefficients,
+    chebyshev_numbers,
+    chebyshev_rate,
+    coefficients_are_defined,
+    momentum,
+)
 from symbolic.lemmas.gd_optimal import best_rate_range
 from symbolic.lemmas.hyperbolic import chebyshev_step_count, count_is_defined
 from symbolic.lemmas.ridge import bounded_problem, claim_accuracy, prompt, shares
@@ -76,3 +82,4 @@ def in_context_ridge_by_chebyshev(c: Context, net: Network = CHEBYSHEV) -> None:
     c.have(B_x * B_w / 2 / T(steps) <= eps, unfold=[T])
     conclude(c, p, H, net, near, held)
     count_is_defined(c, rho, net["middle"])
+    c.use(coefficients_are_defined)

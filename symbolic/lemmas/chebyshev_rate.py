@@ -128,6 +128,17 @@ def chebyshev_coefficients(c: Context) -> None:
     c.induct(lambda k: a(k) > 0, lambda k, _: both(k)[1], unfold=[])
 
 
+@lemma
+def coefficients_are_defined(c: Context) -> None:
+    """No denominator of the iteration's coefficients vanishes."""
+    rho, middle = c.parameters("rho middle")
+    c.assume(rho > 0, rho < 1, middle > 0)
+    r, _, _ = coefficients(c.sequences, rho, middle)
+    c.claim(every_natural(lambda k: 2 / rho - r(k) > 0))
+    c.have(1 / rho > 1)
+    c.induct(lambda k: r(k) <= 1, unfold=[r])
+
+
 def momentum(c: Context, d: Expr, gradient: Callable[[Expr], Expr], a: Expr, b: Expr) -> list[Expr]:
     """Define the iterates w(k), from 0, and their velocities v(k)."""
 
@@ -192,3 +203,4 @@ def chebyshev_rate(c: Context, slack: int = 0) -> None:
     with c.fix("k", natural=True) as k:
         c.have(norm2(t(k)) <= norm2(p.optimum), by=bounded(k), unfold=[])
     c.use(degree_defined, ratio=1)
+    c.use(coefficients_are_defined)

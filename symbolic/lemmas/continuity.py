@@ -6,6 +6,7 @@ from functools import cache, partial, reduce
 from certificates.logic.citations import topology
 from certificates.logic.citations.measures import MEASURE
 from certificates.logic.kernel import Theorem, step
+from certificates.logic.spaces import whole
 from certificates.logic.terms import VECTOR, Term, abstract, fresh
 from symbolic.language import (
     Context,
@@ -23,11 +24,10 @@ from symbolic.language import (
 )
 from symbolic.language.expressions import Value, lift
 from symbolic.language.functions import Body, use_notion
-from symbolic.language.spaces import of_sort
 from symbolic.lemmas.in_context_maps import dimension, token_set, weakly_continuous
 from symbolic.tactics import rules
 
-_KERNELS = of_sort(topology.KERNEL)
+_KERNELS = whole(topology.KERNEL)
 
 
 def jointly_continuous(f: Value, Omega: Expr) -> Expr:
@@ -40,7 +40,7 @@ def finite_sums_are_continuous(c: Context) -> None:
     n, d = c.size("n", min=0), c.parameter("d")
     Omega, f = token_set(c, d), c.data("f", Maps(Reals(), _KERNELS))
     each = c.assume(every(n, lambda i: jointly_continuous(f(i), Omega)))
-    spaces = [of_sort(sort) for sort in (MEASURE, VECTOR, VECTOR)]
+    spaces = [whole(sort) for sort in (MEASURE, VECTOR, VECTOR)]
 
     def first(k: Value, last: Body = lambda *_: 0) -> Expr:
         return Lambda(lambda *at: Sum(k, lambda i: f(i, *at)) + last(*at), *spaces)

@@ -3,6 +3,7 @@
 from functools import cache
 
 from certificates.logic.notation import ZERO, lam
+from certificates.logic.spaces import whole
 from certificates.logic.terms import REAL, Sort, Term
 from symbolic.language import (
     Context,
@@ -23,7 +24,6 @@ from symbolic.language import (
     lemma,
 )
 from symbolic.language.expressions import Value, lift
-from symbolic.language.spaces import of_sort
 
 
 @lemma
@@ -55,7 +55,7 @@ def _blend(condition: Expr, first: Term, second: Term) -> Term:
 @lemma
 def families_join(c: Context, sort: Sort = REAL) -> None:
     """One family can follow the first n members of another."""
-    families = Maps(Reals(), of_sort(sort))
+    families = Maps(Reals(), whole(sort))
     n, f, g = c.parameter("n"), c.data("f", families), c.data("g", families)
 
     def joins(h: Expr) -> Expr:
@@ -80,7 +80,7 @@ def joined(c: Context, name: str, n: Value, first: Expr, second: Expr) -> tuple[
 @lemma
 def finite_choice(c: Context, sort: Sort = REAL) -> None:
     """Finitely many choices can be made at once."""
-    n, values = c.size("n", min=0), of_sort(sort)
+    n, values = c.size("n", min=0), whole(sort)
     fits = c.parameter("fits", Maps(Reals(), values, Propositions))
     each = c.assume(every(n, lambda i: exists(fits(i), values)))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
+from certificates.logic.spaces import NUMBERS, Space, whole
 from symbolic.language import (
     Context,
     Expr,
@@ -22,7 +23,6 @@ from symbolic.language import (
 )
 from symbolic.language.expressions import Value
 from symbolic.language.functions import Body
-from symbolic.language.spaces import NUMBERS, Space, of_sort
 from symbolic.tactics import rules
 from symbolic.tactics.simplifier import Simplifier
 
@@ -57,7 +57,7 @@ def pushed(c: Context, g: Body, mu: Expr, source: Body, target: Body) -> Fact:
     """g#μ is a probability measure on the target, as μ is one on the source."""
     mapping = Lambda(g, mu.space.parts[0])
     first, second = mapping.space.parts
-    variant = _image_is_probability(of_sort(first.sort), of_sort(second.sort))
+    variant = _image_is_probability(whole(first.sort), whole(second.sort))
     return c.use(variant, S=Lambda(source, first), T=Lambda(target, second), mu=mu, g=mapping)
 
 

@@ -77,6 +77,7 @@ def lasso_mlp_soft_thresholds(c: Context, shift: int = 1) -> None:
     N, d = _constants(c)
     x, y, w, k = c.data("x", N + 1, d), c.data("y", N), c.data("w", N + 1, d), c.size("k", min=0)
     H, tau = prompt(c, PRINTED, x, y, w=w), lam / beta
+    c.assume(k < PRINTED["steps"])
     c.claim(H.after(k + 1).w == soft(H.within(k).w - shift * tau, tau))
     _claim_unchanged(c, H.within(k), H.after(k + 1), "x y one t")
     c.example(**_SMALL_CASE, w=0, k=0)

@@ -175,7 +175,7 @@ def masked_attention_is_causal_and_identifiable(c: Context, masks: bool = True) 
         c.use(masked_is_probability, mu=mu, t=t, S=inside, T=inside)
         c.by_definition(A(m.mask(mu, t)))
         closed = c.have((m.mass(mu, t) > 0) & A(m.mask(mu, t)), unfold=[])
-    c.have(c.statement.defined, unfold=[])  # Later, the facts about Γ would slow this down.
+    c.have(c.obligations, unfold=[])  # Later, the facts about Γ would slow this down.
     with (
         c.fix("mu", SPACE_TIME) as mu,
         c.fix("x", TOKEN) as x,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from certificates.logic.spaces import Space
 from symbolic.language import (
     Context,
     Expr,
@@ -21,7 +22,6 @@ from symbolic.language import (
 )
 from symbolic.language.expressions import Value
 from symbolic.language.functions import Body
-from symbolic.language.spaces import Space
 from symbolic.lemmas.compiler_rules import size_of_product
 from symbolic.lemmas.elementary_maps import elementary_is_bounded, elementary_maps
 from symbolic.lemmas.families import term_at_most_sum

@@ -86,6 +86,7 @@ def layer_is_an_approximate_step(c: Context, net: Network = PROXIMAL_DESCENT) ->
     data = declare_examples(c)
     rows, k, w = declare_weights(c), c.size("k", min=0), c.data("w", c["d"])
     H, query = prompt(c, net, data.x, data.y), data.x[c["N"]]
+    c.assume(k < c["steps"])
     before, after, stepped = H.after(k), H.after(k + 1), w - eta * data.gradient(relus, w)
     ready = shares(before.w, w), abs(query @ w) <= R
     c.claim(implies(all_of(*ready), shares(after.w, mlp(stepped))))

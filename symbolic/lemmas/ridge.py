@@ -61,7 +61,7 @@ def gated_heads_take_a_gradient_step(c: Context, net: Network = ridge.PRINTED) -
     x, y, lam = _constants(c)
     N, w = y.shape[0], c.data("w", x.shape[1])
     H = prompt(c, net, x, y, w=array(N + 1, lambda _: w))
-    c.assume(abs(w @ x[N]) <= Max(B_x * B_w, B_y, 1))
+    c.assume(abs(w @ x[N]) <= Max(B_x * B_w, B_y, 1), net["steps"] >= 1)
     gradient = c.grad(lambda v: ridge_loss(x[:N], y, lam, v), w)
     before, after = H.after(0), H.after(1)
     c.claim(shares(after.w, w - net["eta"] * gradient))

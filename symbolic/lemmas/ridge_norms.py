@@ -9,6 +9,7 @@ from symbolic.constructions.newton_schulz import NEWTON_SCHULZ, steps
 from symbolic.constructions.parts import B_w, B_x, N, alpha, beta, eps, lam
 from symbolic.language import Context, Expr, Fact, Network, all_of, implies, lemma, norm2
 from symbolic.language.expressions import Value, lift
+from symbolic.lemmas.chebyshev_rate import coefficients_are_defined
 from symbolic.lemmas.gd_optimal import best_rate_range
 from symbolic.lemmas.hyperbolic import count_is_defined
 from symbolic.lemmas.newton_schulz_rate import follows
@@ -133,6 +134,7 @@ def chebyshev_norm_bound(c: Context, norm: Expr = CHEBYSHEV_NORM) -> None:
     prove_norm(c, step, prepare)
     prove_norm(c, read_out)
     count_is_defined(c, rho, middle)
+    c.use(coefficients_are_defined)
 
 
 @lemma

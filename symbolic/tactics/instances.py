@@ -3,13 +3,14 @@
 import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Protocol
 
 from certificates.errors import InputError, LimitError
 from certificates.logic import work
-from certificates.logic.evidence import Instance, first_entries, varies
+from certificates.logic.instances import Instance, first_entries, varies
 from certificates.logic.kernel import Theorem
 from certificates.logic.notation import (
     FALSE,
@@ -23,9 +24,12 @@ from certificates.logic.notation import (
     plus,
     times,
 )
+from certificates.logic.obligations import Obligation, obligations
 from certificates.logic.statement import Statement, Variable
 from certificates.logic.terms import PROP, REAL, Sort, Term, as_term, make
+from symbolic.tactics.obligations import Unshown, discharged
 from symbolic.tactics.prover import Prover, instance_prover
+from symbolic.tactics.rules import assume
 from symbolic.tactics.session import Session, Stuck
 from symbolic.tactics.unrolling import solve
 
@@ -59,6 +63,8 @@ class Confirmed:
     hypotheses: list[Theorem | None]
     """None where exact evaluation shows it."""
     disproof: Theorem | None = None
+    defined: Sequence[Theorem] = ()
+    """For a witness, the obligations that evaluation does not settle there."""
 
 
 def table(shape: Sequence[int], entry: Callable[[tuple[int, ...]], Fraction]) -> Term:
@@ -217,7 +223,31 @@ class Finder:
                 raise
             return None
         proofs = [proof and (scope.export(proof) if scope else proof) for proof in proofs]
-        return Confirmed(instance, proofs[:-1], proofs[-1])
+        defined = self._within_shapes(instance, prover) if refuting else []
+        if defined is None:
+            return None
+        return Confirmed(
+            instance, proofs[:-1], proofs[-1], [*map(scope.export, defined)] if scope else defined
+        )
+
+    @cached_property
+    def _obligations(self) -> list[Obligation]:
+        return [*map(Obligation, self._statement.memberships), *obligations(self._statement)]
+
+    def _within_shapes(self, instance: Instance, prover: Prover) -> list[Theorem] | None:
+        """Proofs of the obligations that can't be evaluated at the instance; None if one fails or is not shown."""
+        undecided = []
+        for obligation in self._obligations:
+            if instance.value(obligation.bare.formula) is not True:
+                if (holds := instance.value(obligation.formula)) is False:
+                    return None
+                undecided += [obligation] * (holds is None)
+        stated = instance_prover(self._statement, {}, self._session)
+        stated = replace(stated, ambient=tuple(map(assume, self._statement.hypotheses)))
+        try:
+            return discharged(undecided, stated, prover, instance.at)
+        except Unshown:
+            return None
 
     def sizes(self, fixed: Values) -> list[Values]:
         """Small values of the naturals that the hypotheses about them alone allow, the smallest first."""

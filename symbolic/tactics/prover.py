@@ -337,6 +337,12 @@ def instance_prover(statement: Statement, values: Mapping[Term, Term], session: 
     )
 
 
+def stated_prover(statement: Statement, session: Session) -> Prover:
+    """A prover that knows the statement's definitions and hypotheses."""
+    given = (*statement.hypotheses, *statement.memberships)
+    return replace(instance_prover(statement, {}, session), ambient=tuple(map(assume, given)))
+
+
 def _letters(goal: Term) -> str:
     probe = variable("%probe", goal.args[0].sort[1])
     size = index_bound(split_guard("forall", goal.args[0](probe))[0], probe)

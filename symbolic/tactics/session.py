@@ -34,7 +34,8 @@ class Session:
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self.deadline = 0.0
+        self.imports: dict[Term, Any] = {}
+        """The lemmas that the search assumes, each with its stored proof."""
         self.spent = 0
         self._limit = seconds * SECOND
         self._counter = itertools.count()

@@ -9,7 +9,7 @@ from certificates.fields import Field
 from certificates.logic.definitions import Equation, check_definitions, reach, read_definition
 from certificates.logic.encoding import TermTable, read_terms
 from certificates.logic.evaluation import exactly
-from certificates.logic.evidence import Instance, varies
+from certificates.logic.instances import Instance, varies
 from certificates.logic.notation import ONE, TRUE, both, either, eq, lam, log, nat, sqrt, total
 from certificates.logic.notions import has_derivative
 from certificates.logic.statement import Statement, Variable, read_statement

@@ -5,6 +5,7 @@ import typer
 
 from certificates.command import run
 from verify.terminal import JsonFlag
+from verify.upgrade import opened
 
 
 def command(
@@ -12,5 +13,5 @@ def command(
     show: Annotated[bool, typer.Option("--show", help="Print each checked statement.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Re-check certificates with the standard-library checker."""
-    raise typer.Exit(run(paths, as_json=as_json, show=show))
+    """Re-check certificates with the standard-library checker. One of format 1 is upgraded first."""
+    raise typer.Exit(run(paths, as_json=as_json, show=show, decide=opened))

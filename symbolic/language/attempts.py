@@ -1,0 +1,158 @@
+"""Run a lemma's function, and turn what comes of it into evidence for the checker."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+from certificates.errors import LimitError
+from certificates.fields import Json
+from certificates.logic import work
+from certificates.logic.kernel import Theorem
+from certificates.logic.layout import obligation_text, statement_printer
+from certificates.logic.marks import erased
+from certificates.logic.normal import normal
+from certificates.logic.notation import FALSE, both, implies
+from certificates.logic.obligations import Obligation, Part, obligations
+from certificates.logic.statement import Statement
+from certificates.logic.terms import Term, make
+from symbolic.language.context import Context
+from symbolic.language.places import Located, here, raised_at
+from symbolic.language.serialization import (
+    StoredTheorem,
+    open_evidence,
+    proof_evidence,
+    stored_theorem,
+    witness_evidence,
+)
+from symbolic.tactics import rules
+from symbolic.tactics.instances import Finder
+from symbolic.tactics.obligations import Unshown, discharged
+from symbolic.tactics.prover import Prover, stated_prover
+from symbolic.tactics.session import Session, Stuck
+
+
+class Attempt:
+    """One run of a lemma's function, and then of the tactic on its claims."""
+
+    def __init__(
+        self, body: Callable[[Context], None], statement: Statement, seconds: float, place: str
+    ) -> None:
+        self._statement, self._place, self._session = statement, place, Session(seconds)
+        self._context = Context(self._session, here)
+        self._proof: Theorem | None = None
+        self.failure = ""
+        try:
+            body(self._context)
+            scope = self._context.scope
+            if not self._context.counterexamples:
+                self._proof = scope.export(replace(scope.prover).prove(both(*statement.conclusions)))
+        except Stuck as stuck:
+            self.failure = f"{raised_at(stuck) or place}: {_remaining(statement, stuck)}"
+        except LimitError as error:
+            self.failure = f"{raised_at(error) or place}: {error}"
+        finally:
+            self._session.release()
+
+    @cached_property
+    def theorem(self) -> StoredTheorem | None:
+        """∀ names. definitions and hypotheses → conclusions. It has no name until another lemma uses it."""
+        statement, proof = self._statement, self._proof
+        if proof is None:
+            return None
+        conditions = [*statement.defining_facts, *statement.hypotheses]
+        conditions += [fact for fact in statement.memberships if fact in proof.assumptions]
+        for condition in conditions:
+            proof = rules.discharge(condition, proof)
+        whole = rules.logic(implies(make("and", *conditions), both(*statement.conclusions)), proof)
+        return stored_theorem("", rules.generalize(statement.names, whole), self._session.imports)
+
+    def evidence(self) -> Json:
+        """A proof, a witness against the statement, or the reason why neither was found."""
+        statement, failure = self._statement, self.failure
+        finder = Finder(statement, self._session)
+        try:
+            if self.theorem is not None:
+                return self._completed(self.theorem, finder)
+            if witness := finder.witness(self._context.counterexamples):
+                return witness_evidence(statement, witness, self._session.imports)
+            failure = failure or (
+                "The counterexample given does not meet the hypotheses, lies outside the statement's shapes, "
+                "or is not seen to break the claim."
+            )
+            self._session.release()
+            self._defined(self._context.scope.prover.basic)
+        except Unshown as unshown:
+            failure = f"{self._undefined(unshown)}\n{failure}".strip()
+        except Stuck as stuck:
+            failure = failure or _remaining(statement, stuck)
+        except LimitError as error:
+            failure = failure or str(error)
+        finally:
+            self._session.release()
+        return open_evidence(statement, failure)
+
+    @cached_property
+    def _obligations(self) -> dict[Obligation, Part]:
+        return obligations(self._statement)
+
+    def _defined(self, informed: Prover) -> list[Theorem]:
+        return discharged(self._obligations, stated_prover(self._statement, self._session), replace(informed))
+
+    def _undefined(self, unshown: Unshown) -> str:
+        place = self._context.places.get(self._obligations[unshown.obligation], self._place)
+        needed = obligation_text(self._statement, unshown.obligation)
+        return f"{place}: The statement may be undefined: it needs {needed}. Assume or prove that."
+
+    def _completed(self, theorem: StoredTheorem, finder: Finder) -> Json:
+        """A proof also needs examples of its hypotheses, and its obligations met."""
+        statement, context = self._statement, self._context
+        first = finder.example(context.examples[:1])
+        if first is None:
+            self._refuse_contradiction()
+        defined = [*map(context.scope.export, self._defined(context.scope.prover))]
+        if first is None:
+            return open_evidence(
+                statement, "No values were found that meet the hypotheses: give some with `c.example(...)`."
+            )
+        examples, unvaried = finder.variations(first, context.examples[1:])
+        if unvaried is not None:
+            tying = (
+                h for h in statement.written.hypotheses if unvaried in h.free and h.free & statement.data
+            )
+            raise Located(
+                f"{context.places.get(next(tying, unvaried), self._place)}: the hypotheses seem to tie the weights to "
+                f"the data through {unvaried.data}. If they don't, give a second `c.example(...)` with the first "
+                f"one's sizes and input and another {unvaried.data}"
+            )
+        instance = rules.specialize(rules.assume(theorem.formula), *statement.names)
+        proof = rules.detach(instance, *map(rules.assume, instance.conclusion.args[0].args))
+        return proof_evidence(
+            statement, proof, defined, examples, self._session.imports | {theorem.formula: theorem}
+        )
+
+    def _refuse_contradiction(self) -> None:
+        scope, written = self._context.scope, self._statement.written
+        if (absurd := scope.prover.basic.attempt(FALSE)) is not None:
+            assumed, printer = scope.export(absurd).assumptions, statement_printer(self._statement)
+            clash = [formula for formula in written.hypotheses if erased(formula) in assumed]
+            listed = "; ".join(printer.text(formula) for formula in clash)
+            raise Located(f"{self._context.places[clash[-1]]}: nothing satisfies these hypotheses: {listed}")
+
+
+def _remaining(statement: Statement, stuck: Stuck) -> str:
+    printer = statement_printer(statement)
+
+    def shown(term: Term) -> str:
+        try:
+            with work.limited():
+                text = printer.text(term)
+        except LimitError:
+            return "a formula too large to print"
+        return text if len(text) < 3000 else text[:3000] + " …"
+
+    lines = [f"no proof was found of\n    {shown(stuck.goal)}"]
+    if stuck.remaining is not None and normal(stuck.remaining) is not normal(stuck.goal):
+        lines.append(f"  which simplifies to\n    {shown(stuck.remaining)}")
+    if stuck.given:
+        lines += ["  given", *(f"    {shown(fact)}" for fact in stuck.given[-6:])]
+    return "\n".join(lines)

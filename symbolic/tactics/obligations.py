@@ -1,0 +1,79 @@
+"""Discharge a statement's obligations. Most are routine, so the cheapest way comes first."""
+
+from collections.abc import Callable, Collection, Container, Iterable
+from contextlib import suppress
+
+from certificates.errors import LimitError
+from certificates.logic.kernel import Theorem
+from certificates.logic.normal import normal
+from certificates.logic.notation import implies
+from certificates.logic.obligations import Obligation
+from certificates.logic.terms import Term, substitute
+from symbolic.tactics.prover import Prover
+from symbolic.tactics.rules import assume, discharge, generalize, logic
+from symbolic.tactics.session import Stuck
+
+ROUTINE_SECONDS = 0.5
+
+
+class Unshown(Exception):
+    def __init__(self, obligation: Obligation) -> None:
+        super().__init__()
+        self.obligation = obligation
+
+
+def at_once(obligation: Obligation, prover: Prover) -> Theorem | None:
+    """By arithmetic on the guards and the facts at hand, with nothing unfolded."""
+    names = [
+        name
+        for name in obligation.variables
+        if name in implies(*obligation.guards, obligation.condition).free
+    ]
+    opened = {name: prover.session.variable(name.sort) for name in names}
+    condition, *guards = (substitute(part, opened) for part in (obligation.condition, *obligation.guards))
+    knowledge = (
+        prover.knowledge.extended(map(assume, guards), opened.values()) if guards else prover.knowledge
+    )
+    with suppress(LimitError, Stuck), prover.session.sliced(ROUTINE_SECONDS):
+        if (found := knowledge.quickly(condition, rounds=1)) is not None:
+            for guard in dict.fromkeys(guards):
+                found = discharge(guard, found) if guard in found.assumptions else found
+            return generalize([*opened.values()], logic(implies(*guards, condition), found))
+    return None
+
+
+def is_shown(obligation: Obligation, shown: Container[Term]) -> bool:
+    return any(normal(form.formula) in shown for form in (obligation.bare, obligation))
+
+
+def routinely(obligations: Iterable[Obligation], prover: Prover) -> list[Theorem]:
+    """Proofs of those that need no more than `at_once`."""
+    shown: dict[Term, Theorem] = {}
+    tried: set[Term] = set()
+    for obligation in obligations:
+        for form in (obligation.bare, obligation):
+            if form.formula not in tried and not is_shown(obligation, shown):
+                tried.add(form.formula)
+                if found := at_once(form, prover):
+                    shown[normal(form.formula)] = found
+    return list(shown.values())
+
+
+def discharged(
+    obligations: Collection[Obligation],
+    stated: Prover,
+    informed: Prover,
+    at: Callable[[Term], Term] = lambda term: term,
+) -> list[Theorem]:
+    """`stated` knows the hypotheses alone, and `informed` the steps of the proof too. Raises `Unshown`.
+
+    For a witness, `at` puts in its values, of which `informed` speaks.
+    """
+    shown = {normal(theorem.conclusion): theorem for theorem in routinely(obligations, stated)}
+    for obligation in obligations:
+        if not is_shown(obligation, shown):
+            try:
+                shown[normal(obligation.formula)] = informed.prove(at(obligation.formula))
+            except (Stuck, LimitError):
+                raise Unshown(obligation) from None
+    return list(shown.values())
