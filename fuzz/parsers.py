@@ -13,7 +13,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["certificates", "numeric.tables"]):
+with atheris.instrument_imports(include=["certificates", "numeric.tables", "numeric.problems.dataset"]):
     import certificates.curves.evidence
     import certificates.logic.evidence
     import certificates.programs.evidence
@@ -24,7 +24,7 @@ with atheris.instrument_imports(include=["certificates", "numeric.tables"]):
     from certificates.programs.expression import parse
     from certificates.programs.quantities import Algebra
     from certificates.reals import Interval
-    from numeric.tables import read_table
+    from numeric.problems.dataset import read_dataset
 
 RANGE = Interval(Fraction(1, 2), Fraction(2))
 SCRATCH = tempfile.TemporaryDirectory()
@@ -49,8 +49,7 @@ def table(data: bytes) -> None:
     path = Path(SCRATCH.name, "table.csv")
     path.write_bytes(data)
     with suppress(InputError):
-        found = read_table(path, "y")
-        for row in found.decimals([*found.other_columns(["y"]), "y"]):
+        for row in read_dataset(path, target="y", binary=len(data) % 2 == 1)["training"]:
             sum(map(Fraction, row))
 
 

@@ -61,6 +61,11 @@ class Certificate:
         return self.finding.remarks
 
     @property
+    def note(self) -> str:
+        """A label, which the checker only reads. For a table, it says what was left out."""
+        return str(self.document.get("note", ""))
+
+    @property
     def result(self) -> Json:
         return self.document["result"]
 
@@ -109,6 +114,7 @@ class Certificate:
         finding = self.finding
         lines = [*map(mathml, finding.latex)] or [*map(html.escape, self.statement.splitlines())]
         notes = [*finding.remarks, *(f"Cites {citation.title}." for citation in self.citations())]
+        notes += self.note.splitlines()
         notes += [
             f"{row['quantity']}: {short_number(row['achieved'])}, against {short_number(row['required'])}"
             for row in self.document["tolerances"]

@@ -1,10 +1,8 @@
 """Proximal gradient descent in context, for a loss and a regulariser of one's choice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import sympy
 
@@ -13,6 +11,7 @@ from certificates.fields import Json
 from certificates.finding import Progress, no_progress
 from certificates.reals import number_text
 from certificates.runs.objective import VARIABLES
+from numeric.tables.options import Columns, TableOptions, TableSource
 from symbolic.curves import curve_of
 from verify.arguments import Number, exact_number
 from verify.certificate import Certificate, seal
@@ -98,20 +97,22 @@ class Regulariser:
 
 
 def certify_descent(
-    table: str | PathLike[str],
+    table: TableSource,
     *,
-    target: str,
+    target: Any,
     loss: Loss,
     regulariser: Regulariser | None = None,
     eps: Number,
     steps: int | None = None,
     standardize: bool = False,
-    query: str | PathLike[str] | None = None,
-    drop: str | Sequence[str] = (),
+    query: TableSource = None,
+    drop: Columns = (),
+    decimal: str | None = None,
     above: Number | None = None,
     progress: Progress = no_progress,
+    **reading: Unpack[TableOptions],
 ) -> Certificate:
-    """Build Theorem 10's transformer for a loss and a regulariser on a CSV file, and certify it.
+    """Build Theorem 10's transformer for a loss and a regulariser on a table, and certify it.
 
     Problem: minimise Σℓ(⟨x, w⟩, y)/N plus the regulariser. The table's options are those of `certify`.
     Guarantee: each prediction is within `eps` of that of `steps` exact steps of size about 1/Kβ, where K is the
@@ -120,6 +121,7 @@ def certify_descent(
     Source: Zuo, Basics of Transformers, Learning Theory and In-context Learning, Theorems 10 and 11, repaired.
     """
     from numeric.problems import dataset, runs
+    from numeric.tables.sources import name_of
 
     regulariser = regulariser or Regulariser()
     if not isinstance(loss, Loss) or not isinstance(regulariser, Regulariser):
@@ -133,18 +135,28 @@ def certify_descent(
         raise InputError("steps must be a whole number, at least 1")
     if above is not None and not loss.binary:
         raise InputError(f"`above` makes labels of 0 and 1, and the {loss.name} loss takes any")
-    left_out = [drop] if isinstance(drop, str) else drop
+    notes: list[str] = []
+    binary = loss.binary and above is None
     data = dataset.read_dataset(
-        Path(table), target=target, drop=left_out, query=Path(query) if query else None
+        table,
+        target=target,
+        drop=drop,
+        query=query,
+        decimal=decimal,
+        binary=binary,
+        tell=notes.append,
+        **reading,
     )
     if loss.binary:
         data = dataset.with_labels(data, None if above is None else exact_number("above", above))
     if standardize:
-        data = dataset.standardized(data, centre_target=objective["form"] == "residual" and not loss.binary)
+        centre_target = objective["form"] == "residual" and not loss.binary
+        data = dataset.standardized(data, centre_target=centre_target, tell=notes.append)
     evidence = runs.descent_evidence(data, objective, tolerance, steps)
-    title = f"Proximal gradient descent with the {loss.name} loss on {Path(table).name}"
+    title = f"Proximal gradient descent with the {loss.name} loss on {name_of(table)}"
+    source, note = Source("zuo", "Theorem 11"), "\n".join(notes)
     try:
-        return seal(evidence, id="pgd", title=title, source=Source("zuo", "Theorem 11"), progress=progress)
+        return seal(evidence, id="pgd", title=title, source=source, note=note, progress=progress)
     except Rejected as error:
         if isinstance(error.__context__, LimitError):
             raise LimitError(f"the transformer is not run: {error.reason}") from None

@@ -1,11 +1,9 @@
 """From a table to a certificate that a transformer solves a problem on it in context."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Unpack
 
 from certificates.errors import InputError, LimitError, Rejected
 from certificates.fields import Json
@@ -14,6 +12,7 @@ from certificates.reals import round_down
 from certificates.runs.methods import METHODS, PROBLEMS
 from certificates.runs.run import Run
 from certificates.runs.selection import MAX_CANDIDATES
+from numeric.tables.options import Columns, TableOptions, TableSource
 from verify.arguments import Number, exact_number
 from verify.certificate import Certificate, seal
 from verify.claims import Source
@@ -35,32 +34,33 @@ LIKELY_TO_RUN = 1000
 
 def certify(
     problem: str,
-    table: str | PathLike[str],
+    table: TableSource,
     *,
-    target: str,
-    penalty: Number | Sequence[Number],
+    target: Any,
+    penalty: Number | Iterable[Number],
     eps: Number,
     method: str | None = None,
     standardize: bool = False,
-    query: str | PathLike[str] | None = None,
-    drop: str | Sequence[str] = (),
+    query: TableSource = None,
+    drop: Columns = (),
     decimal: str | None = None,
     above: Number | None = None,
     validation: Number | None = None,
     gamma: Number | None = None,
     progress: Progress = no_progress,
+    **reading: Unpack[TableOptions],
 ) -> Certificate:
-    """Build the transformer for `ridge`, `lasso`, `logistic` or `select` on a CSV file, and certify it.
+    """Build the transformer for `ridge`, `lasso`, `logistic` or `select` on a table, and certify it.
 
     The options are those of `icl-verify certify`, with `penalty` for λ. Without `method` it takes the shallowest.
+    The table and the queries are files, data frames or arrays. The certificate's `note` says what was left out.
     """
     from numeric.problems import dataset, runs
+    from numeric.tables.sources import name_of
 
     _require_choice("problem", problem, SOURCES)
     if method is not None:
         _require_choice(f"method for {problem}", method, {m.name: m for m in METHODS if m.problem == problem})
-    if decimal is not None:
-        _require_choice("decimal mark", decimal, (".", ","))
     for name, value, owner in (
         ("above", above, "logistic"),
         ("validation", validation, "select"),
@@ -70,12 +70,16 @@ def certify(
             raise InputError(f"--{name} is an option of `certify {owner}` only")
     penalties, tolerance = _penalties(problem, penalty), _positive("eps", eps)
     slack = tolerance if gamma is None else _positive("gamma", gamma)
+    notes: list[str] = []
     data = dataset.read_dataset(
-        Path(table),
+        table,
         target=target,
-        drop=[drop] if isinstance(drop, str) else drop,
-        query=None if query is None else Path(query),
+        drop=drop,
+        query=query,
         decimal=decimal,
+        binary=problem == "logistic" and above is None,
+        tell=notes.append,
+        **reading,
     )
     if problem == "logistic":
         data = dataset.with_labels(data, None if above is None else Fraction(_number("above", above)))
@@ -84,21 +88,23 @@ def certify(
             data, Fraction(_number("validation", "0.2" if validation is None else validation))
         )
     if standardize:
-        data = dataset.standardized(data, centre_target=problem != "logistic")
+        data = dataset.standardized(data, centre_target=problem != "logistic", tell=notes.append)
     if problem == "select":
         offers = runs.selection_offers(data, penalties, tolerance, slack)
     else:
         offers = runs.OFFERS[problem](data, penalties[0], tolerance)
     method = method or next(iter(offers))
     evidence = offers[method].evidence
-    listed = "; ".join(f"{name} {offer.layers:,}" for name, offer in offers.items())
+    if len(offers) > 1:
+        listed = "; ".join(f"{name} {offer.layers:,}" for name, offer in offers.items())
+        notes.append(f"Layers by method: {listed}.")
     try:
         return seal(
             evidence,
             id=f"{problem}-{method}",
-            title=f"{PROBLEMS[problem].title} on {Path(table).name}",
+            title=f"{PROBLEMS[problem].title} on {name_of(table)}",
             source=SOURCES[problem],
-            note=f"Layers by method: {listed}." if len(offers) > 1 else "",
+            note="\n".join(notes),
             float_runs=partial(_float_run, data),
             progress=progress,
         )
@@ -143,8 +149,8 @@ def _require_choice(what: str, given: str, choices: Collection[str]) -> None:
         raise InputError(f"{given!r} is no {what}; choose from {', '.join(map(repr, choices))}")
 
 
-def _penalties(problem: str, given: Number | Sequence[Number]) -> list[str]:
-    listed = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+def _penalties(problem: str, given: Number | Iterable[Number]) -> list[str]:
+    listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     penalties = list({Fraction(text): text for text in (_number("lambda", v) for v in listed)}.values())
     if problem != "select" and len(penalties) != 1:
         raise InputError(f"{problem} takes one --lambda; `certify select` chooses among several")

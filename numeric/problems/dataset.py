@@ -1,58 +1,159 @@
-"""From CSV files to the `data` of a run certificate."""
+"""From tables to the `data` of a run certificate."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
+from itertools import compress
+from os import PathLike
+from typing import Any, Unpack
 
-from certificates.errors import InputError, LimitError
+from certificates.errors import InputError
 from certificates.fields import Field, Json
 from certificates.reals import Interval, number_text, round_up
-from certificates.runs.data import MAX_CELLS, MAX_FEATURES, read_data
-from numeric.tables import Table, read_table
+from certificates.runs.data import read_data
+from numeric.tables.examples import Examples, Tell, feature_columns, named_columns, require_size
+from numeric.tables.header import Layout
+from numeric.tables.options import (
+    Columns,
+    TableOptions,
+    TableSource,
+    decimal_mark,
+    header_row,
+    row_numbers,
+    several,
+)
+from numeric.tables.sources import read_table
+from numeric.tables.table import Table, counted, flag
+
+
+def _unheard(note: str) -> None:
+    pass
 
 
 def read_dataset(
-    path: Path,
+    source: TableSource,
     *,
-    target: str,
-    drop: Sequence[str] = (),
-    query: Path | None = None,
+    target: Any,
+    drop: Columns = (),
+    query: TableSource = None,
     decimal: str | None = None,
+    binary: bool = False,
+    tell: Tell = _unheard,
+    **options: Unpack[TableOptions],
 ) -> Json:
-    """Without a file of queries, the last row is held out as the query, and its target may be empty."""
-    table = read_table(path, target)
-    target = table.column(target)
-    drop = [part for name in drop for part in ([name] if name in table.columns else name.split(","))]
-    if target in map(table.column, drop):
-        raise InputError(f"{target!r} is the target, so it cannot be left out with --drop")
-    features = table.other_columns([target, *drop])
-    _check_size(table, features)
-    if query is None:
-        table.fill_last(target, "0")
-    rows = table.decimals([*features, target], decimal)
-    queries = (
-        [rows.pop()[:-1]] if query is None else read_table(query, features[0]).decimals(features, decimal)
-    )
-    if not rows:
+    """Without a table of queries, the last row is held out as the query, and its target may be missing.
+
+    With `binary`, a target's two labels become 0 and 1. `tell` hears of all that is left out or recoded.
+    """
+    if unknown := sorted(options.keys() - TableOptions.__optional_keys__):
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+    positive = options.get("positive")
+    if positive is not None and not binary:
+        raise InputError("--positive is for a target of two labels, in logistic regression without --above")
+    table, target = _table_and_target(source, target, options, tell)
+    keep = named_columns(table, options.get("keep", ()))
+    features = feature_columns(table, target, named_columns(table, drop), keep, tell)
+    mark = decimal_mark("decimal", decimal) or _own_mark(table, [*features, target], "decimal")
+    examples = Examples.of(table, features, target, mark or ".", tell)
+    examples.leave_out_summaries(row_numbers("keep-rows", options.get("keep_rows", ())))
+    examples.leave_out_numbering(keep)
+    if options.get("skip_incomplete"):
+        examples.leave_out_incomplete(spare_last=query is None)
+    features, count = examples.features, len(examples.table.rows) - (query is None)
+    require_size(examples.table, len(features))
+    if not count:
         raise InputError(
             f"{table.name} has one row, which is held out as the query; add rows, or give --query"
         )
-    return {"features": features, "target": target, "training": rows, "validation": [], "queries": queries}
+    if binary:
+        examples.recode_labels(count, None if positive is None else str(positive))
+    rows = examples.rows(last_is_query=query is None)
+    queries = [rows.pop()[:-1]] if query is None else _queries(query, examples, mark, decimal, options)
+    data = {"features": features, "target": target, "training": rows, "validation": [], "queries": queries}
+    return data | {"labels": list(examples.labels)} if examples.labels else data
 
 
-def _check_size(table: Table, features: Sequence[str]) -> None:
-    if not features:
-        raise InputError(f"{table.name} has no column left as a feature; it needs one beside the target")
-    if len(features) > MAX_FEATURES:
-        raise LimitError(
-            f"{table.name} has {len(features):,} features, past the limit of {MAX_FEATURES}; "
-            "leave some out with --drop"
+def _table_and_target(
+    source: TableSource, target: Any, options: TableOptions, tell: Tell
+) -> tuple[Table, str]:
+    """The target is a column's name or, beside a table in memory, its values."""
+    values = isinstance(target, Iterable) and not isinstance(target, str)
+    if values and isinstance(source, str | PathLike):
+        raise InputError("with a file, `target` is the name of one of its columns")
+    layout = Layout(
+        heading="" if values else str(target),
+        header=header_row("header", options.get("header")),
+        skip_rows=row_numbers("skip-rows", options.get("skip_rows", ())),
+        sheet=options.get("sheet"),
+        encoding=options.get("encoding"),
+    )
+    table = read_table(source, layout, tell)
+    if values:
+        heading = str(getattr(target, "name", None) or "y")
+        table, target = table.beside(read_table({heading: target}, layout, tell, "the target")), heading
+    return table, table.column(several(target)[0])
+
+
+def _own_mark(table: Table, columns: Sequence[str], option: str) -> str | None:
+    """None if no cell has a mark."""
+    mark, doubt = table.decimal_marks(columns)
+    if doubt and not table.suggests_point(columns):
+        raise _mark_needed(doubt, option)
+    return "." if doubt else mark
+
+
+def _mark_needed(doubt: str, option: str) -> InputError:
+    return InputError(f"{doubt}; name the decimal mark with --{option} . or --{option} ,")
+
+
+def _queries(
+    source: TableSource, examples: Examples, mark: str | None, decimal: str | None, options: TableOptions
+) -> list[list[str]]:
+    """`mark` is the table's decimal mark, and `decimal` the one that was given for both tables."""
+    table = examples.table
+    layout = Layout(
+        heading=examples.features[0],
+        header=header_row("query-header", options.get("query_header"), default=table.has_header),
+        sheet=options.get("query_sheet"),
+        encoding=options.get("encoding"),
+        delimiter=table.delimiter,
+        flag_prefix="query-",
+    )
+    queries = read_table(source, layout, examples.tell, "the query")
+    queries = replace(queries, delimiter=queries.delimiter or table.delimiter)
+    if not queries.has_header:
+        queries = _headed_like(examples, queries)
+    if absent := [feature for feature in examples.features if not queries.matches(feature)]:
+        raise InputError(
+            f"{queries.name} has no {counted('column', absent)}; add what it lacks, or leave that out of "
+            f"both tables with {flag('drop', absent)}"
         )
-    if len(table.rows) * (len(features) + 1) > MAX_CELLS:
-        raise LimitError(
-            f"{table.name} is past the limit of {MAX_CELLS:,} numbers; take a sample of its rows"
-        )
+    columns = [queries.column(feature) for feature in examples.features]
+    proved, doubt = queries.decimal_marks(columns)
+    own = decimal_mark("query-decimal", options.get("query_decimal")) or proved or decimal
+    if doubt and not own:
+        # The table's mark holds for a file that was saved the same way.
+        alike = queries.delimiter == table.delimiter and mark
+        own = mark if alike else _own_mark(queries, columns, "query-decimal")
+        if mark not in (None, own):
+            raise _mark_needed(doubt, "query-decimal")
+    found = Examples.of(queries, columns, "", own or ".", examples.tell)
+    found.leave_out_summaries(())
+    return found.rows()
+
+
+def _headed_like(examples: Examples, queries: Table) -> Table:
+    """Columns with no headings are the features, or the table's columns with or without the target."""
+    columns = examples.table.columns
+    choices = [examples.features, [column for column in columns if column != examples.target], columns]
+    for headings in choices:
+        if len(headings) == len(queries.columns):
+            return replace(queries, columns=tuple(headings))
+    raise InputError(
+        f"{queries.name} has {len(queries.columns)} columns and no header; it needs the "
+        f"{len(examples.features)} features in their order, or all {len(columns)} columns of {examples.table.name}"
+    )
 
 
 def with_validation(data: Json, share: Fraction) -> Json:
@@ -70,19 +171,36 @@ def with_validation(data: Json, share: Fraction) -> Json:
     return data | {"training": rows[:-count], "validation": rows[-count:]}
 
 
-def standardized(data: Json, *, centre_target: bool) -> Json:
+def standardized(data: Json, *, centre_target: bool, tell: Tell = _unheard) -> Json:
+    data = _without_constants(data, centre_target, tell)
     training = read_data(Field(data)).training
-    for name, column in zip(data["features"], training.x, strict=True):
-        if not column.variance:
-            raise InputError(
-                f"column {name!r} is constant in the training rows, so it cannot be standardised; "
-                "leave it out with --drop"
-            )
     centred = [*training.x, training.y] if centre_target else training.x
     return data | {
         "centres": [number_text(column.mean) for column in centred],
         "scales": [_deviation(column.variance) for column in training.x],
     }
+
+
+def _without_constants(data: Json, centre_target: bool, tell: Tell) -> Json:
+    """Centred, a constant column is 0 and gets no weight."""
+    first, *others = data["training"]
+    varies = [any(Fraction(row[k]) != Fraction(first[k]) for row in others) for k in range(len(first) - 1)]
+    constants = {name: first[k] for k, name in enumerate(data["features"]) if not varies[k]}
+    if not constants:
+        return data
+    if not any(varies):
+        raise InputError("every feature is constant in the training rows, so none can be standardised")
+    if not centre_target and "1" in constants.values():
+        raise InputError(
+            f"{counted('column', constants)}: constant in the training rows. A column of ones is an intercept, "
+            f"which --standardize would lose; do without --standardize, or give {flag('drop', constants)}"
+        )
+    tell(f"Left out for being constant in the training rows: {counted('column', constants)}.")
+    parts = {
+        part: [list(compress(row, [*varies, True])) for row in data[part]]
+        for part in ("training", "validation", "queries")
+    }
+    return data | parts | {"features": list(compress(data["features"], varies))}
 
 
 def _deviation(variance: Fraction) -> str:
@@ -98,7 +216,7 @@ def with_labels(data: Json, threshold: Fraction | None) -> Json:
         rows = [[*row[:-1], str(int(Fraction(row[-1]) > threshold))] for row in rows]
         if len({row[-1] for row in rows}) == 1:
             raise InputError(f"all of column {data['target']!r} is on one side of --above; move it")
-        return data | {"training": rows}
+        return data | {"training": rows, "above": number_text(threshold)}
     if other := next((row[-1] for row in rows if row[-1] not in ("0", "1")), None):
         raise InputError(
             f"logistic regression needs binary labels, 0 or 1, and column {data['target']!r} holds {other}; "

@@ -23,7 +23,7 @@ from numeric.problems.constants import at_least, at_most, data_bounds
 MAX_STEPS = 99_999
 MAX_HEADS_IN_ALL = 3_000_000
 MAX_FLOAT_WORK = 10**10
-TOO_FINE = "raise --eps or --lambda, or use --standardize"
+TOO_FINE = "raise --eps or --lambda"
 _FUNCTIONS: Mapping[str, Any] = {
     "sum": lambda *parts: sum(parts),
     "product": lambda *parts: reduce(np.multiply, parts),
@@ -56,7 +56,9 @@ def descent_parameters(
         error = descent.slope_tolerance(objective, tolerance, b_x, None if near else steps * step.eta)
         heads = slope_heads(objective, gate, error, MAX_HEADS_IN_ALL // max(steps, 1))
     except LimitError as error:
-        raise LimitError(f"{error}; {advice}") from None
+        raise LimitError(
+            f"{error}; {advice}{'' if data.standardized else ', or use --standardize'}"
+        ) from None
     first, second = EntrywiseMlp.of(objective.proximal_map(step.eta), data.dimension).rows()
     parameters = {key: bounds[key] for key in ("N", "d", "beta", "B_x")} | {
         "B_w": b_w,

@@ -136,7 +136,7 @@ def logistic_offers(table: Json, penalty: str, eps: str) -> dict[str, Offer]:
 
 
 def descent_evidence(table: Json, objective: Json, eps: str, steps: int | None) -> Json:
-    advice = f"raise eps, {'raise l2' if steps is None else 'take fewer steps'}, or standardize"
+    advice = f"raise eps or {'l2' if steps is None else 'take fewer steps'}"
     parameters, near = descent_parameters(_read(table), Objective.read(Field(objective)), eps, steps, advice)
     return run_evidence("pgd", "pgd", proximal.PROXIMAL_DESCENT, parameters, table, near) | {
         "objective": objective

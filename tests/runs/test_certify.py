@@ -192,7 +192,7 @@ SEPARABLE = "id,a,y\n1,-1,0\n2,1,1\n3,2,1\n"
     ("problem", "content", "options", "message"),
     [
         ("ridge", COLLINEAR, ["--lambda", "0"], "linearly dependent"),
-        ("ridge", CONSTANT, ["--standardize"], "column 'b' is constant"),
+        ("ridge", CONSTANT, ["--standardize", "--drop", "id,a"], "every feature is constant"),
         ("ridge", SMALL, ["--eps", "0"], "--eps must be above 0"),
         ("ridge", SMALL, ["--eps", "nan"], "not a number"),
         ("ridge", SMALL, ["--eps", "1e-9999"], "--eps"),

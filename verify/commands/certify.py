@@ -1,7 +1,7 @@
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,11 +17,21 @@ if TYPE_CHECKING:
 SHOWN_PREDICTIONS = 10
 FLOAT64_UNIT = Fraction(1, 2**53)
 SYMBOLS = {"alpha": "α", "beta": "β", "B_x": "B_x", "B_y": "B_y", "B_w": "B_w"}
+READING = "Reading the table"
+
+
+def _reading(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, rich_help_panel=READING)
 
 
 def command(
     problem: Annotated[str, typer.Argument(metavar="PROBLEM", help="ridge, lasso, logistic or select.")],
-    data: Annotated[Path, typer.Argument(metavar="DATA.csv", help="A header row, then an example a row.")],
+    data: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DATA.csv", help="A header, then an example a row. Also .gz, .xlsx, .parquet, .npy."
+        ),
+    ],
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
     penalty: Annotated[
         list[str], typer.Option("--lambda", metavar="X", help="The penalty. For select, several: 0.01,0.1,1.")
@@ -47,11 +57,9 @@ def command(
     query: Annotated[
         Path | None, typer.Option(metavar="Q.csv", help="Rows to predict. Default: the last row, held out.")
     ] = None,
-    drop: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Leave out id or text columns, like id,name.")
-    ] = None,
+    drop: Annotated[list[str] | None, _reading("COLUMN", "Leave out columns, like name,city.")] = None,
     decimal: Annotated[
-        str | None, typer.Option(metavar="MARK", help="The decimal mark, where the file leaves it open.")
+        str | None, _reading("MARK", "The decimal mark, where the file leaves it open.")
     ] = None,
     above: Annotated[
         str | None, typer.Option(metavar="X", help="Logistic: the label is 1 where the target is above X.")
@@ -65,6 +73,20 @@ def command(
     gamma: Annotated[
         str | None, typer.Option(metavar="X", help="Select: the slack in validation loss. Default: eps.")
     ] = None,
+    keep: Annotated[list[str] | None, _reading("COLUMN", "A feature that looks like row numbers.")] = None,
+    skip_rows: Annotated[list[str] | None, _reading("ROWS", "Leave out these rows, like 2,9-11.")] = None,
+    keep_rows: Annotated[list[str] | None, _reading("ROWS", "Data that look like totals.")] = None,
+    skip_incomplete: Annotated[
+        bool,
+        typer.Option("--skip-incomplete", help="Leave out rows that lack a value.", rich_help_panel=READING),
+    ] = False,
+    positive: Annotated[str | None, _reading("LABEL", "Logistic: the one of two labels that is 1.")] = None,
+    header: Annotated[str | None, _reading("ROW", "The header's row, or none.")] = None,
+    sheet: Annotated[str | None, _reading("NAME", "The workbook's sheet.")] = None,
+    encoding: Annotated[str | None, _reading("NAME", "Like cp1251, if not Unicode or Windows-1252.")] = None,
+    query_header: Annotated[str | None, _reading("ROW", "As --header, for the queries.")] = None,
+    query_sheet: Annotated[str | None, _reading("NAME", "As --sheet, for the queries.")] = None,
+    query_decimal: Annotated[str | None, _reading("MARK", "As --decimal, for the queries.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Build the transformer that solves a problem on your table in context, and certify it."""
@@ -90,6 +112,17 @@ def command(
             validation=validation,
             gamma=gamma,
             progress=progress,
+            keep=keep or (),
+            skip_rows=skip_rows or (),
+            keep_rows=keep_rows or (),
+            skip_incomplete=skip_incomplete,
+            positive=positive,
+            header=header,
+            sheet=sheet,
+            encoding=encoding,
+            query_header=query_header,
+            query_sheet=query_sheet,
+            query_decimal=query_decimal,
         )
     if out:
         certificate.save(out)
@@ -114,7 +147,8 @@ def _summary(certificate: "Certificate", out: Path | None) -> Json:
     summary = {
         key: value for key, value in certificate.document.items() if key not in ("evidence", "environment")
     }
-    return summary | {key: evidence[key] for key in ("method", "parameters")} | {"path": out and str(out)}
+    summary |= {key: evidence[key] for key in ("method", "parameters")}
+    return summary | {"features": evidence["data"]["features"], "path": out and str(out)}
 
 
 def _show(certificate: "Certificate", out: Path | None) -> None:
@@ -159,8 +193,8 @@ def _show(certificate: "Certificate", out: Path | None) -> None:
         ),
     )
     say()
-    if note := certificate.document.get("note"):
-        say(note)
+    if certificate.note:
+        say(certificate.note)
     for remark in certificate.finding.remarks:
         say(remark)
     say(
