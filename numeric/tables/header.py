@@ -94,8 +94,8 @@ def _find_header(name: str, rows: Sequence[Row], layout: Layout, delimiter: str)
     top, option = rows[:HEADER_WITHIN], f"--{layout.flag_prefix}header"
     without = f"if it has none, give {option} none, which calls the columns #1, #2 and so on"
     widest = sorted(top, key=_filled, reverse=True)
-    header = next(filter(layout.names_heading, widest), None)
-    if header is None:
+    first = next(filter(layout.names_heading, top), None)
+    if first is None:
         likely = next((row for row in widest if not any(map(is_number, row.cells))), None)
         if likely and _filled(likely) >= max(2, _filled(widest[0]) - 1):
             return likely
@@ -103,13 +103,14 @@ def _find_header(name: str, rows: Sequence[Row], layout: Layout, delimiter: str)
             f"{name} has no column {layout.heading!r}; it needs a header row, with commas, semicolons, tabs or "
             f"spaces between the names. Its first row is {listed(rows[0].cells)}: {without}"
         )
-    below = next((row for row in rows if row.line > header.line and any(map(is_number, row.cells))), None)
-    if not _is_worded(header, below):
+    named = filter(layout.names_heading, widest)
+    header = next((row for row in named if _is_worded(row, _numbers_below(row, rows))), None)
+    if header is None:
         raise InputError(
-            f"{name} seems to have no header row: {layout.heading!r} is in row {header.line}, which looks like "
-            f"data. If that is the header, give {option} {header.line}; {without}"
+            f"{name} seems to have no header row: {layout.heading!r} is in row {first.line}, which looks like "
+            f"data. If that is the header, give {option} {first.line}; {without}"
         )
-    numbered = [k for k, cell in enumerate((below or top[0]).cells) if is_number(cell)]
+    numbered = [k for k, cell in enumerate((_numbers_below(header, rows) or header).cells) if is_number(cell)]
     for row in top:
         like_data = numbered and all(k < len(row.cells) and is_number(row.cells[k]) for k in numbered)
         mostly_numbers = sum(map(is_number, row.cells)) * 2 > max(_filled(row), 2)
@@ -119,6 +120,10 @@ def _find_header(name: str, rows: Sequence[Row], layout: Layout, delimiter: str)
                 f"Move the header to the top, or pass over the rows above it with {option} {header.line}"
             )
     return header
+
+
+def _numbers_below(header: Row, rows: Sequence[Row]) -> Row | None:
+    return next((row for row in rows if row.line > header.line and any(map(is_number, row.cells))), None)
 
 
 def _is_worded(header: Row, below: Row | None) -> bool:

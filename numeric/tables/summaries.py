@@ -230,6 +230,8 @@ def _unlabelled(cells: _Cells) -> list[Summary]:
         for summary in _of_groups(cells[order], large[order], side):
             row = range(len(cells))[order][summary.line]
             found.setdefault(row, summary._replace(line=row))
+    for summary in _of_one_column(cells):
+        found.setdefault(summary.line, summary)
     return list(found.values())
 
 
@@ -253,6 +255,21 @@ def _of_all_others(cells: _Cells, large: Flags) -> Iterator[Summary]:
         for k in map(int, np.flatnonzero(likely)):
             if fit.is_sum[k] or not _is_centre(cells.values, start + k):
                 yield Summary(start + k, fit.what(k, "the other rows"), bool(certain[k]))
+
+
+def _of_one_column(cells: _Cells) -> Iterator[Summary]:
+    """One column is evidence enough if its largest number is the sum of many others, to many digits."""
+    values = np.nan_to_num(cells.values)
+    for column, grain in zip(values.T, cells.grain[0], strict=True):
+        row = int(np.abs(column).argmax())
+        size, error = abs(column[row]), abs(column.sum() - 2 * column[row])
+        if (
+            cells.suspect[row]
+            and np.count_nonzero(column) > 4
+            and error <= 1e-9 * size
+            and size >= 1e3 * grain
+        ):
+            yield Summary(row, "holds the sum of the other rows in one column", certain=False)
 
 
 def _of_groups(cells: _Cells, large: Flags, side: str) -> Iterator[Summary]:

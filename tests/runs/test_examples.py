@@ -70,6 +70,7 @@ DOUBTFUL = {
     "a stale total": [(8, "Total", SUM + 7)],
     "mean": [(8, "", MEAN.round(2))],
     "the average case as the query": [(8, "Average flat", [*MEAN[:2], None])],
+    "total of one column": [(8, "x", [0, 0, SUM["rent"]])],
     "total and mean": [(8, "", SUM), (8, "", MEAN)],
     "total with rows below it": [(6, "x", NUMBERS[:6].sum())],
     "total beside a rate": [(8, "x", [SUM["area"], 1.7, SUM["rent"]])],

@@ -170,6 +170,7 @@ def test_a_table_with_no_header_is_read_by_position(read, tmp_path):
 def test_headings_may_be_numbers(read):
     body = CLEAN.partition("\n")[2]
     assert read("2019,2020,2021\n" + body, target="2021")["training"] == TRAINING
+    assert read(pd.DataFrame(FRAME.to_numpy()).to_csv(), target="2")["training"] == TRAINING
     assert read("dose,7,9\n" + body, target="9")["training"] == TRAINING
     assert read("5,7,9\n" + body, target="9", header=1)["training"] == TRAINING
 
