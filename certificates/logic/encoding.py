@@ -38,9 +38,11 @@ def _read_sort(field: Field) -> Sort:
 def _picked(rows: Sequence[Row], numbers: Json) -> list[Row]:
     if type(numbers) is not list:
         raise InputError("references must stand in a list")
-    picked = [rows[number] for number in numbers if type(number) is int and 0 <= number < len(rows)]
-    if len(picked) != len(numbers):
-        raise InputError("refers to no earlier row")
+    picked = []
+    for number in numbers:
+        if type(number) is not int or not 0 <= number < len(rows):
+            raise InputError("refers to no earlier row")
+        picked.append(rows[number])
     return picked
 
 

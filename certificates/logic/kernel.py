@@ -14,18 +14,19 @@ Python cannot hide a constructor, so a verdict rests on `step` replaying a saved
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from certificates.errors import InputError
 from certificates.logic.axioms import AXIOMS
 from certificates.logic.citations import CITATIONS
-from certificates.logic.normal import normal, polynomial
-from certificates.logic.notation import both, implies, negation, plus
+from certificates.logic.normal import collect, difference, expansion, multiply, normal
+from certificates.logic.notation import both, implies, negation
 from certificates.logic.propositional import satisfy
-from certificates.logic.terms import PROP, Term, abstract, make
+from certificates.logic.terms import PROP, REAL, Term, abstract, instantiate, make, open_body
 from certificates.logic.work import spend
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Theorem:
     conclusion: Term
     assumptions: frozenset[Term]
@@ -34,6 +35,9 @@ class Theorem:
     name: str
     terms: tuple[Term, ...]
     premises: tuple["Theorem", ...]
+
+
+_NOTHING: frozenset[Any] = frozenset()
 
 
 def _require(condition: object, reason: str) -> None:
@@ -57,10 +61,16 @@ def _generalize(name: str, terms: Sequence[Term], premises: Sequence[Theorem]) -
 
 def _specialize(name: str, terms: Sequence[Term], premises: Sequence[Theorem]) -> Term:
     conclusion = premises[0].conclusion
+    # The quantifiers that stand in a row are passed first, so that their body is rebuilt only once.
+    passed: list[Term] = []
     for term in terms:
+        if conclusion.op != "forall" or conclusion.args[0].op != "lam":
+            conclusion, passed = instantiate(conclusion, *passed), []
         _require(conclusion.op == "forall", "the premise is not universal")
-        conclusion = conclusion.args[0](term)
-    return conclusion
+        predicate = conclusion.args[0]
+        _require(term.sort == predicate.sort[1], "a term has another sort than its variable")
+        conclusion, passed = open_body(predicate), [term, *passed]
+    return instantiate(conclusion, *passed)
 
 
 def _logic(name: str, terms: Sequence[Term], premises: Sequence[Theorem]) -> Term:
@@ -76,10 +86,11 @@ def _farkas(name: str, terms: Sequence[Term], premises: Sequence[Theorem]) -> Te
         _require(comparison.op in ("le", "lt", "eq"), "a premise is not a comparison")
         positive = multiplier.op == "num" and multiplier.data > 0
         _require(positive or comparison.op == "eq", "an inequality needs a positive number as its multiplier")
-        weighted.append(multiplier * (comparison.args[1] - comparison.args[0]))
+        _require(multiplier.sort == comparison.args[0].sort == REAL, "only numbers can be weighted and added")
+        weighted.append(multiply(expansion(multiplier), difference(comparison.args[1], comparison.args[0])))
         strict |= comparison.op == "lt"
     # The comparisons make this sum non-negative, and positive if one of them is strict.
-    combination = polynomial(plus(*weighted))
+    combination = collect(part for poly in weighted for part in poly.items())
     _require(set(combination) <= {()}, "the weighted sum is not a constant")
     constant = combination.get((), 0)
     _require(constant < 0 or (constant == 0 and strict), "the weighted sum is not absurd")
@@ -115,16 +126,19 @@ RULES: dict[str, tuple[Callable[[str, Sequence[Term], Sequence[Theorem]], Term],
 def step(rule: str, terms: Sequence[Term] = (), premises: Sequence[Theorem] = (), name: str = "") -> Theorem:
     """Apply one rule. Raises `InputError` if it does not apply."""
     derive, term_count, premise_count = RULES[rule]
-    _require(term_count in (None, len(terms)), f"{rule} takes {term_count} terms")
-    _require(premise_count in (None, len(premises)), f"{rule} takes {premise_count} premises")
+    if term_count not in (None, len(terms)):
+        raise InputError(f"{rule} takes {term_count} terms")
+    if premise_count not in (None, len(premises)):
+        raise InputError(f"{rule} takes {premise_count} premises")
     _require(bool(name) == (rule in ("axiom", "cite")), "only axiom and cite have a name")
-    _require(not any(term.loose for term in terms), "a term has an unbound index")
-    spend(1 + sum(1 + len(premise.assumptions) // 8 for premise in premises))
+    for term in terms:
+        _require(not term.loose, "a term has an unbound index")
+    spend(1 + len(premises) + sum([len(premise.assumptions) for premise in premises]) // 8)
     conclusion = derive(name, terms, premises)
     _require(conclusion.sort == PROP, "the conclusion is not a proposition")
 
-    assumptions = frozenset[Term]().union(*(premise.assumptions for premise in premises))
-    cites = frozenset[str]().union(*(premise.cites for premise in premises))
+    assumptions = _NOTHING.union(*[premise.assumptions for premise in premises])
+    cites = _NOTHING.union(*[premise.cites for premise in premises])
     if rule == "assume":
         assumptions = frozenset(terms)
     elif rule == "discharge":

@@ -33,7 +33,9 @@ def plus(*operands: Operand) -> Term:
 
 def times(*operands: Operand) -> Term:
     factors = [factor for factor in map(as_term, operands) if factor is not ONE]
-    return _joined("mul", *factors) if factors else ONE
+    if len(factors) > 1:
+        return make("mul", *factors)
+    return factors[0] if factors else ONE
 
 
 def implies(*parts: Term) -> Term:

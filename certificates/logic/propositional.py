@@ -9,27 +9,27 @@ Signed = tuple[Term, bool]
 Assignment = dict[Term, bool]
 
 
-def _alternatives(formula: Term, wanted: bool) -> tuple[bool, list[Signed]] | None:
-    """Whether all parts are needed or just one, and the parts. None for an atom."""
-    if formula.op in ("and", "or"):
-        return (formula.op == "and") == wanted, [(arg, wanted) for arg in formula.args]
+_CONNECTIVES = frozenset(("and", "or", "implies", "not"))
+
+
+def _alternatives(formula: Term, wanted: bool) -> tuple[bool, list[Signed]]:
+    """Whether all parts of a compound formula are needed or just one, and the parts."""
+    spend(len(formula.args))
     if formula.op == "implies":
         return not wanted, [(formula.args[0], not wanted), (formula.args[1], wanted)]
     if formula.op == "not":
         return True, [(formula.args[0], not wanted)]
-    return None
+    return (formula.op == "and") == wanted, [(arg, wanted) for arg in formula.args]
 
 
 def _open_part(formula: Term, wanted: bool, assignment: Assignment) -> bool | Signed:
     """Whether the formula already is as wanted; while that is open, an atom that would help."""
-    spend()
-    alternatives = _alternatives(formula, wanted)
-    if alternatives is None:
+    if formula.op not in _CONNECTIVES:
         return assignment[formula] == wanted if formula in assignment else (formula, wanted)
-    needs_all, parts = alternatives
+    needs_all, parts = _alternatives(formula, wanted)
     outcome: bool | Signed = needs_all
-    for part in parts:
-        found = _open_part(*part, assignment)
+    for part, wanted_of_part in parts:
+        found = _open_part(part, wanted_of_part, assignment)
         if found is (not needs_all):
             return found
         if outcome is needs_all:
@@ -37,27 +37,38 @@ def _open_part(formula: Term, wanted: bool, assignment: Assignment) -> bool | Si
     return outcome
 
 
+def _possible(parts: list[Signed], assignment: Assignment) -> list[Signed] | None:
+    """The parts that may still turn out as wanted, or None if one of them already is."""
+    possible = []
+    for part, wanted in parts:
+        state = _open_part(part, wanted, assignment)
+        if state is True:
+            return None
+        if state is not False:
+            possible.append((part, wanted))
+    return possible
+
+
 def _propagate(pending: list[Signed], assignment: Assignment) -> list[Signed] | None:
     """Assign all that is forced. Gives the choices that remain, or None at a contradiction."""
     while True:
+        spend(len(pending))
         known, choices = len(assignment), []
         while pending:
             formula, wanted = pending.pop()
-            spend()
-            alternatives = _alternatives(formula, wanted)
-            if alternatives is None:
+            if formula.op not in _CONNECTIVES:
                 if assignment.setdefault(formula, wanted) != wanted:
                     return None
-            elif alternatives[0]:
-                pending += alternatives[1]
-            else:
-                states = [(part, _open_part(*part, assignment)) for part in alternatives[1]]
-                possible = [part for part, state in states if state is not False]
+                continue
+            needs_all, parts = _alternatives(formula, wanted)
+            if needs_all:
+                pending += parts
+            elif (possible := _possible(parts, assignment)) is not None:
                 if not possible:
                     return None
                 if len(possible) == 1:
                     pending += possible
-                elif not any(state is True for _, state in states):
+                else:
                     choices.append((formula, wanted))
         pending = choices[::-1]
         if len(assignment) == known:

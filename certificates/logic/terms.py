@@ -7,8 +7,10 @@ Bound variables are de Bruijn indices. Terms are β- and η-reduced as they are 
 
 import hashlib
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NoReturn, TypeVar
 
 from certificates.errors import InputError, LimitError
@@ -37,6 +39,13 @@ def measure(points: Sort) -> Sort:
 
 VECTOR = function(REAL, REAL)
 
+_sort_of, _free_of = attrgetter("sort"), attrgetter("free")
+
+
+@lru_cache(maxsize=1024)
+def _is_vast(sort: Sort) -> bool:
+    return len(repr(sort)) > 2000
+
 
 class Term:
     __slots__ = ("__weakref__", "_key", "args", "cost", "data", "depth", "free", "loose", "op", "sort")
@@ -54,14 +63,19 @@ class Term:
 
     def __init__(self, op: str, args: tuple["Term", ...], data: Any, sort: Sort) -> None:
         """For this module alone, which sees to it that equal terms are one object."""
-        free, loose, depth = _NO_VARIABLES, 0, 0
+        free, nested, loose, depth = _NO_VARIABLES, True, 0, 0
         for arg in args:
-            if not arg.free <= free:
-                free = arg.free if free <= arg.free else free | arg.free
+            # Most terms can share the set of an argument.
+            if free <= arg.free:
+                free = arg.free
+            elif not arg.free <= free:
+                nested = False
             loose |= arg.loose
             if arg.depth > depth:
                 depth = arg.depth
-        if depth >= MAX_DEPTH or (op in ("pair", "lam") and len(repr(sort)) > 2000):
+        if not nested:
+            free = free.union(*map(_free_of, args))
+        if depth >= MAX_DEPTH or (op in ("pair", "lam") and _is_vast(sort)):
             raise LimitError(f"a term is nested past the limit of {MAX_DEPTH} levels, or has a vast sort")
         self.op = op
         self.args = args
@@ -124,14 +138,17 @@ class Term:
         return make("lt", other, self)
 
     def __call__(self, *arguments: "Operand") -> "Term":
-        return make("app", self, arguments[0])(*arguments[1:]) if arguments else self
+        result = self
+        for argument in arguments:
+            result = _apply("app", (result, as_term(argument)))
+        return result
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a term has no truth value in Python")
 
 
 Operand = Term | Fraction | int
-Rational = TypeVar("Rational", bound=Fraction | int)
+Rational = TypeVar("Rational", Fraction, Fraction | int)
 
 _SIGNATURES: dict[str, tuple[Sort, ...]] = {
     **dict.fromkeys(("inv", "relu", "abs", "exp", "log", "sqrt", "ceil"), (REAL, REAL)),
@@ -181,7 +198,7 @@ _NO_VARIABLES: frozenset[Term] = frozenset()
 Identity = tuple[Any, ...]
 """(op, args) for a term that `make` builds, since those settle its sort; (op, args, data, sort) for another."""
 
-_MIN_SWEEP = 200_000
+_MIN_SWEEP = 300_000
 _terms: dict[Identity, weakref.ref[Term]] = {}
 _sweep_at = _MIN_SWEEP
 
@@ -196,10 +213,10 @@ def _enter(identity: Identity, term: Term) -> Term:
 def _sweep() -> None:
     """Drop the entries of dead terms. The newest go first, since an entry keeps its arguments alive."""
     global _sweep_at
-    identities = list(_terms)
-    while identities:
-        identity = identities.pop()
-        if _terms[identity]() is None:
+    entries = list(_terms.items())
+    while entries:
+        identity, entry = entries.pop()
+        if entry() is None:
             del _terms[identity]
     _sweep_at = max(2 * len(_terms), _MIN_SWEEP)
 
@@ -261,7 +278,7 @@ def _apply(op: str, args: tuple[Term, ...]) -> Term:
     entry = _terms.get(identity)
     term = None if entry is None else entry()
     if term is None:
-        sort = _result_sort(op, tuple([arg.sort for arg in args]))
+        sort = _result_sort(op, tuple(map(_sort_of, args)))
         if op == "app" and args[0].op == "lam":
             spend()
             return instantiate(args[0].args[0], args[1])
@@ -287,7 +304,7 @@ def close_body(sort: Sort, body: Term) -> Term:
     return _node("lam", (body,), None, ("function", sort, body.sort))
 
 
-def rebuild(term: Term, args: list[Term]) -> Term:
+def rebuild(term: Term, args: Sequence[Term]) -> Term:
     """The same operation on other arguments of the same sorts."""
     if term.op in _OPERATIONS:
         return _apply(term.op, tuple(args))
@@ -348,7 +365,7 @@ def shift(term: Term, by: int) -> Term:
 
 def instantiate(body: Term, *values: Term) -> Term:
     """The body with values for its bound variables 0, 1, …, whose sorts they must have."""
-    return _rebind(body, 0, -len(values), values) if body.loose else body
+    return _rebind(body, 0, -len(values), values) if body.loose and values else body
 
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:

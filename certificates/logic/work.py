@@ -79,7 +79,7 @@ def remembered(function: Callable[[*Arguments], Value]) -> Callable[[*Arguments]
 
 def collect_rarely() -> None:
     """Terms are many and they stay, so at Python's usual rate the collector would take half of the time."""
-    gc.set_threshold(200_000, 50)
+    gc.set_threshold(700_000, 20)
 
 
 def set_up_process() -> None:

@@ -11,7 +11,17 @@ from certificates.logic.definitions import Equation, check_definitions
 from certificates.logic.kernel import step
 from certificates.logic.notation import FALSE, ZERO, exists, forall, lam, negation, total
 from certificates.logic.propositional import satisfy
-from certificates.logic.terms import PROP, VECTOR, abstract, as_term, make, substitute, variable
+from certificates.logic.terms import (
+    PROP,
+    REAL,
+    VECTOR,
+    abstract,
+    as_term,
+    function,
+    make,
+    substitute,
+    variable,
+)
 
 a, b, n = map(variable, "abn")
 u, w = variable("u", VECTOR), variable("w", VECTOR)
@@ -22,6 +32,33 @@ def test_a_constrained_variable_cannot_be_generalized():
     premises = [step("assume", [a > 0]), step("assume", [b > 0])]
     with pytest.raises(InputError, match="free in an assumption"):
         step("generalize", [a], [step("logic", [a > 0], premises)])
+
+
+def test_several_terms_specialize_as_they_do_one_by_one():
+    holds = variable("holds", function(REAL, REAL, PROP))
+    inner = lam(lambda x: forall(lambda y: x + a <= y))
+    for formula, terms, wanted in [
+        (forall(lambda x, y, z: x < y * z, REAL, REAL, REAL), [a, b], forall(lambda z: a < b * z)),
+        (forall(lambda f, x: f(x) < x, VECTOR, REAL), [lam(lambda x: x * x), b], b * b < b),
+        (forall(lambda x, y: holds(x, y), REAL, REAL), [a, b], holds(a, b)),
+        (forall(lambda p, x: p(x + 1), inner.sort, REAL), [inner, b, n], b + 1 + a <= n),
+    ]:
+        theorem = premise = step("assume", [formula])
+        for term in terms:
+            theorem = step("specialize", [term], [theorem])
+        assert step("specialize", terms, [premise]).conclusion is theorem.conclusion is wanted
+
+
+@pytest.mark.parametrize(("terms", "reason"), [([a, u], "another sort"), ([a, b, n], "not universal")])
+def test_terms_that_do_not_fit_the_quantifiers(terms, reason):
+    with pytest.raises(InputError, match=reason):
+        step("specialize", terms, [step("assume", [forall(lambda x, y: x <= x, REAL, REAL)])])
+
+
+@pytest.mark.parametrize("row", [[make("eq", u, w), one], [make("eq", a, b), u]])
+def test_farkas_adds_only_numbers(row):
+    with pytest.raises(InputError, match="only numbers"):
+        step("farkas", [*row, one < one, one])
 
 
 def test_only_the_named_assumption_is_discharged():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from certificates.errors import LimitError
 from certificates.logic.evaluation import Evaluator, Undecided
-from certificates.logic.normal import normal
+from certificates.logic.normal import normal, polynomial
 from certificates.logic.notation import absolute, eq, indicator, integral, relu, total
 from certificates.logic.terms import REAL, VECTOR, as_term, function, make, measure, variable
 
@@ -131,3 +131,9 @@ def test_a_product_of_too_many_terms():
 def test_a_product_of_too_many_sums():
     with pytest.raises(LimitError, match="12 indices"):
         normal(total(n, lambda i: i * make("mul", *(total(k, lambda j: relu(i + j)) for k in range(2, 15)))))
+
+
+def test_coefficients_are_fractions_so_that_they_divide_exactly():
+    coefficients = polynomial((a + 3) ** 2 + b / 2).values()
+    assert sorted(coefficients) == [Fraction(1, 2), 1, 6, 9]
+    assert {type(value) for value in coefficients} == {Fraction}
