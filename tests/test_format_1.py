@@ -12,9 +12,10 @@ import torch
 from jsonschema import Draft202012Validator
 from safetensors import safe_open
 
-from certificates.checker import EVIDENCE_KINDS, check
+from certificates.checker import EVIDENCE_KINDS
 from certificates.fields import load
-from verify import load_weights
+from verify import check, load_weights
+from verify.upgrade import opened
 
 ROOT = Path(__file__).parent.parent
 FROZEN = ROOT / "tests" / "data" / "format-1"
@@ -28,24 +29,25 @@ def test_every_kind_of_evidence_has_a_fixture():
 
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
 def test_it_is_accepted_and_fits_the_schema(path):
-    certificate = load(path)
-    assert check(certificate).verdict == certificate["verdict"]
-    SCHEMA.validate(certificate)
+    certificate = check(path)
+    assert certificate.verdict == load(path)["verdict"]
+    SCHEMA.validate(certificate.document)
 
 
 def test_the_schema_can_refuse():
-    assert not SCHEMA.is_valid(load(FIXTURES[0]) | {"verdict": "obvious"})
-    assert not SCHEMA.is_valid(load(FIXTURES[0]) | {"evidence": {"kind": "proof"}})
+    document = check(FIXTURES[0]).document
+    assert not SCHEMA.is_valid(document | {"verdict": "obvious"})
+    assert not SCHEMA.is_valid(document | {"evidence": {"kind": "proof"}})
 
 
-def test_the_standard_library_suffices():
+def test_the_standard_library_names_the_command():
     run = subprocess.run(
         [sys.executable, "-S", "-E", "-m", "certificates", *FIXTURES],
         cwd=ROOT,
         capture_output=True,
         text=True,
     )
-    assert f"{len(FIXTURES)} accepted, 0 rejected" in run.stdout
+    assert run.stdout.count("icl-verify upgrade") == len(FIXTURES)
 
 
 @pytest.mark.parametrize("path", sorted(FROZEN.glob("exports/certify-*")), ids=lambda path: path.stem)
@@ -80,4 +82,4 @@ def test_the_whole_catalogue_opens():
     with tarfile.open(FROZEN / "catalogue.tar.xz") as archive:
         certificates = [json.load(archive.extractfile(member)) for member in archive if member.isfile()]
     assert len(certificates) == 232
-    assert [check(each).verdict for each in certificates] == [each["verdict"] for each in certificates]
+    assert [opened(each).verdict for each in certificates] == [each["verdict"] for each in certificates]

@@ -10,22 +10,26 @@ from verify.certificate import seal
 from verify.claims import Source
 from verify.regression import certify
 
+TERMS = [["var", "a", "real"], ["num", "0"], ["num", "1"], ["le", 1, 0], ["le", 0, 2], ["num", "2"]]
 AT_MOST_ONE = {
-    "terms": [["var", "a", "real"], ["num", "0"], ["num", "1"], ["le", 1, 0], ["le", 0, 2], ["num", "2"]],
     "statement": {
-        "variables": [[0, "parameter", []]],
+        "variables": [[0, "parameter", [0], []]],
         "definitions": [],
         "hypotheses": [3],
         "conclusions": [4],
+        "terms": [*TERMS],
     },
+    "objects": {},
 }
+NO_STEPS = {"theorems": [], "imports": [], "terms": TERMS, "steps": [], "defined": []}
 TOLERANCE = {"quantity": "gap", "required": "1e-6", "achieved": "1e-9", "arithmetic": "float64", "met": True}
 EVIDENCE = {
     "proof": reciprocal.evidence,
     "pass": scaled_layer.evidence,
     "witness": lambda: (
         AT_MOST_ONE
-        | {"kind": "witness", "steps": [], "witness": {"values": [5], "hypotheses": [None]}, "disproof": None}
+        | NO_STEPS
+        | {"kind": "witness", "witness": {"values": [5], "hypotheses": [None]}, "disproof": None}
     ),
     "open": lambda: AT_MOST_ONE | {"kind": "open", "reason": "no proof was found"},
     "program": lambda: {

@@ -4,6 +4,9 @@ import pytest
 
 from certificates.checker import replay
 from certificates.errors import Rejected
+from certificates.fields import Field
+from certificates.logic.encoding import TermTable, read_terms
+from certificates.logic.marks import erased
 from symbolic.language import Head, Network, lemma
 
 
@@ -28,6 +31,22 @@ def scaled_layer(c):
 def row(table, *term):
     table["terms"].append(list(term))
     return len(table["terms"]) - 1
+
+
+def step(evidence, rule, terms=(), premises=(), name=""):
+    """Steps are numbered after the imports."""
+    evidence["steps"].append([rule, name, list(terms), list(premises)])
+    return len(evidence["imports"]) + len(evidence["steps"]) - 1
+
+
+def copied(evidence, number):
+    """A term of the statement, as a row of the table that the steps use."""
+    table = TermTable()
+    table.add(erased(read_terms(Field(evidence["statement"]["terms"]), marks=True)[number]))
+    offset = len(evidence["terms"])
+    for term in table.rows:
+        row(evidence, *(part + offset if isinstance(part, int) else part for part in term))
+    return len(evidence["terms"]) - 1
 
 
 def rejection(evidence):

@@ -32,7 +32,9 @@ def test_no_object_takes_a_key_that_nothing_checks(sample, kind):
     for path, place in list(objects(document)):
         if not path.startswith(("environment", "evidence.details")):
             place["more"] = 1
-            with pytest.raises(Rejected, match="more: is not a field"):
+            is_hashed = path.startswith("evidence.objects.")
+            reason = "does not have this hash" if is_hashed else "more: is (not a field|used by nothing)"
+            with pytest.raises(Rejected, match=reason):
                 check(document)
             del place["more"]
 
@@ -88,8 +90,8 @@ def test_a_value_of_the_wrong_kind(monkeypatch, reading, value):
 )
 def test_a_row_that_is_no_term(sample, term):
     evidence = sample("open")["evidence"]
-    assert row(evidence, *term) == 6
-    assert rejection(evidence).field.startswith("evidence.terms[6]")
+    assert row(evidence["statement"], *term) == 6
+    assert rejection(evidence).field.startswith("evidence.statement.terms[6]")
 
 
 @pytest.mark.parametrize("step", [["wish", "", [3], []], ["assume", "", 3, []], ["assume", "", [3]]], ids=str)
@@ -130,7 +132,8 @@ def test_what_was_only_read_is_named(sample):
 def test_a_result_that_says_more_than_was_found(sample, monkeypatch, result, achieved, field):
     document, unbounded = sample("unknown"), Tolerance("gap", Fraction(1), None, "exact")
     found = {"predictions": [["1", "2"]], "layers": 1}
-    finding = Finding("unknown", document["statement"], tolerances=(unbounded,), result=found)
+    stated = document["statement"], document["statement_sha256"]
+    finding = Finding("unknown", *stated, tolerances=(unbounded,), result=found)
     monkeypatch.setattr(checker, "replay", lambda *_: finding)
     check(document | {"result": found, "tolerances": [unbounded.to_json()]})
     with pytest.raises(Rejected) as caught:

@@ -10,9 +10,9 @@ import pytest
 from certificates.checker import LABELS, check, replay
 from certificates.errors import Rejected
 from certificates.fields import NUMBER, Field
-from certificates.logic.encoding import read_terms
 from certificates.logic.evaluation import exactly
-from certificates.logic.statement import read_statement
+from certificates.logic.statement_json import read_statement
+from certificates.logic.store import Objects
 from certificates.programs import evidence as programs
 from numeric.forward import forward
 from numeric.forward.scalars import Exact
@@ -87,7 +87,7 @@ def test_an_accepted_mutant_says_the_same(sample, kind):
 
 
 def counterexample_exists(evidence):
-    statement = read_statement(Field(evidence["statement"]), read_terms(Field(evidence["terms"])))
+    statement = read_statement(Field(evidence["statement"]), Objects(Field(evidence["objects"])))
     names = [entry.name for entry in statement.variables]
     for point in itertools.product(GRID, repeat=len(names)):
         values = dict(zip(names, point, strict=True))

@@ -4,7 +4,7 @@ import pytest
 
 from certificates.checker import check, replay
 from certificates.errors import Rejected
-from certificates.fields import Field
+from certificates.fields import Field, digest
 from certificates.networks.description import read_description
 from tests.hostile.tampering import row
 
@@ -25,19 +25,26 @@ def test_other_weights_cannot_have_a_descriptions_hash():
 
 def test_a_shape_does_not_excuse_a_weight_that_is_the_answer(sample):
     evidence = sample("pass")["evidence"]
-    variables = evidence["statement"]["variables"]
-    bound = next(name for name, _, _ in variables if evidence["terms"][name][1] == "bound")
-    variables.append([row(evidence, "var", "unused", ["function", "real", "real"]), "parameter", [bound]])
+    statement = evidence["statement"]
+    bound = statement["terms"].index(["var", "bound", "real"])
+    unused = row(statement, "var", "unused", ["function", "real", "real"])
+    statement["variables"].append([unused, "parameter", [1], [bound]])
+    # A size must be a natural, so the forger assumes that too.
+    statement["hypotheses"].append(row(statement, "nat", row(statement, "abs", bound)))
+    statement["variables"][-1][-1] = [len(statement["terms"]) - 2]
     evidence["examples"] = evidence["examples"][:1]
-    evidence["examples"][0]["values"].append(row(evidence, "lam", bound, bound))
-    with pytest.raises(Rejected, match="ties the weights"):
+    index = row(evidence, "var", "i", "real")
+    evidence["examples"][0]["values"].append(row(evidence, "lam", index, index))
+    evidence["examples"][0]["hypotheses"].append(None)
+    with pytest.raises(Rejected, match="differ in bound"):
         replay(evidence)
 
 
 def test_a_size_is_a_number(sample):
     evidence = sample("open")["evidence"]
-    name, true = row(evidence, "var", "f", ["function", "prop", "real"]), row(evidence, "and")
-    evidence["statement"]["variables"].append([name, "parameter", [true]])
+    statement = evidence["statement"]
+    name, true = row(statement, "var", "f", ["function", "prop", "real"]), row(statement, "and")
+    statement["variables"].append([name, "parameter", [1], [true]])
     with pytest.raises(Rejected, match="shape"):
         replay(evidence)
 
@@ -47,8 +54,10 @@ def test_two_transformers_cannot_share_a_name(sample):
     evidence = sample("pass")["evidence"]
     definitions = evidence["statement"]["definitions"]
     first = next(entry for entry in definitions if isinstance(entry, dict))
-    stage = first["description"]["stages"][0] | {"heads": []}
-    definitions.append(first | {"description": first["description"] | {"stages": [stage]}})
+    description = evidence["objects"][first["description"]]
+    idle = description | {"stages": [description["stages"][0] | {"heads": []}]}
+    evidence["objects"][digest(idle)] = idle
+    definitions.append(first | {"description": digest(idle)})
     with pytest.raises(Rejected, match="taken twice"):
         replay(evidence)
 

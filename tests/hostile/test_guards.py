@@ -12,7 +12,8 @@ from certificates.logic.kernel import step
 from certificates.logic.normal import normal
 from certificates.logic.notation import FALSE, TRUE, ZERO, ceil, eq, lam, nat, negation, total
 from certificates.logic.terms import VECTOR, as_term, open_body, variable
-from tests.hostile.tampering import row
+from tests.hostile.tampering import copied, row
+from tests.hostile.tampering import step as add_step
 
 a, b, n = map(variable, "abn")
 u, v, w = (variable(name, VECTOR) for name in "uvw")
@@ -95,16 +96,16 @@ def test_a_witness_must_be_closed(sample):
 
 def test_an_undecided_witness_refutes_nothing(sample):
     evidence = sample("witness")["evidence"]
-    evidence["statement"]["conclusions"] = [row(evidence, "le", row(evidence, "inv", 1), 2)]
+    statement = evidence["statement"]
+    statement["conclusions"] = [row(statement, "le", row(statement, "inv", 1), 2)]
     with pytest.raises(Rejected, match="not seen to break"):
         replay(evidence)
 
 
 def test_an_example_cannot_assume_its_hypothesis(sample):
     evidence = sample("witness")["evidence"]
-    evidence["statement"]["hypotheses"] = [row(evidence, "or")]
-    evidence["steps"] = [["assume", "", evidence["statement"]["hypotheses"], []]]
-    evidence["witness"]["hypotheses"] = [0]
+    evidence["statement"]["hypotheses"] = [row(evidence["statement"], "or")]
+    evidence["witness"]["hypotheses"] = [add_step(evidence, "assume", [row(evidence, "or")])]
     with pytest.raises(Rejected, match="assumption"):
         replay(evidence)
 
@@ -113,23 +114,21 @@ def test_the_second_example_must_have_the_first_ones_input(sample):
     evidence = sample("pass")["evidence"]
     values = evidence["examples"][1]["values"]
     values[-1] = row(evidence, "lam", row(evidence, "var", "s", "real"), row(evidence, "num", "-1000"))
-    with pytest.raises(Rejected, match="ties the weights"):
+    with pytest.raises(Rejected, match="differ in bound"):
         replay(evidence)
 
 
 @pytest.mark.parametrize("place", ["proof", "defined", "example"])
 def test_a_citation_anywhere_makes_a_proof_reduced(sample, place):
     evidence = sample("proof")["evidence"]
-    steps, statement = evidence["steps"], evidence["statement"]
-    steps.append(["cite", "lebesgue_measure", [], []])
-    cited, zero = len(steps) - 1, row(evidence, "num", "0")
+    cited = add_step(evidence, "cite", name="lebesgue_measure")
+    nothing = add_step(evidence, "logic", [row(evidence, "and")], [cited])
     if place == "example":
-        steps.append(["logic", "", [row(evidence, "and")], [cited]])
-        evidence["examples"][0]["hypotheses"] = [cited + 1]
+        evidence["examples"][0]["hypotheses"] = [nothing]
+    elif place == "defined":
+        evidence["defined"].append(nothing)
     else:
-        nonzero = row(evidence, "not", row(evidence, "eq", statement["variables"][0][0], zero))
-        goal = nonzero if place == "defined" else statement["conclusions"][0]
-        steps.append(["logic", "", [goal], [evidence[place], cited]])
-        evidence[place] = cited + 1
+        goal = copied(evidence, *evidence["statement"]["conclusions"])
+        evidence["proof"] = add_step(evidence, "logic", [goal], [evidence["proof"], cited])
     finding = replay(evidence)
     assert (finding.verdict, finding.cites) == ("reduced", ("lebesgue_measure",))

@@ -36,12 +36,13 @@ def refusal(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ('"format": 1', '"format": 1, "verdict": "proved"', "verdict: this key stands twice"),
-        ('"format": 1', '"format": 2', "use a newer checker"),
-        ('"format": 1', '"format": NaN', "NaN is a JSON float"),
-        ('"format": 1', '"format": 1e999999999', "is a JSON float"),
-        ('"format": 1', '"format": ' + "1" * 1_000_000, "not JSON"),
-        ('"format": 1', '"format": ' + "[" * 1_000_000, "nested too deeply"),
+        ('"format": 2', '"format": 2, "verdict": "proved"', "verdict: this key stands twice"),
+        ('"format": 2', '"format": 3', "use a newer checker"),
+        ('"format": 2', '"format": 1', "icl-verify upgrade PATH --out DIR"),
+        ('"format": 2', '"format": NaN', "NaN is a JSON float"),
+        ('"format": 2', '"format": 1e999999999', "is a JSON float"),
+        ('"format": 2', '"format": ' + "1" * 1_000_000, "not JSON"),
+        ('"format": 2', '"format": ' + "[" * 1_000_000, "nested too deeply"),
         ('"eps": "1/20"', '"eps": "NaN"', "evidence.eps: must be a number"),
         ('"eps": "1/20"', '"eps": "1e999999999"', "evidence.eps: must be a number"),
         ('["x**2"]', '["x**999999999"]', "exponent is past the limit"),
@@ -88,11 +89,13 @@ def test_a_vast_sum(sample, refusal):
 def test_a_small_file_that_spells_a_vast_statement(sample, refusal):
     """Each row doubles the one before, and the first has a function with a large body."""
     document = sample("proof")
-    evidence = document["evidence"]
-    large = row(evidence, "add", *(row(evidence, "num", str(k)) for k in range(2000)))
-    measure = row(evidence, "counting", row(evidence, "num", "1"))
-    last = row(evidence, "integral", measure, row(evidence, "lam", row(evidence, "var", "s", "real"), large))
+    statement = document["evidence"]["statement"]
+    large = row(statement, "add", *(row(statement, "num", str(k)) for k in range(2000)))
+    measure = row(statement, "counting", row(statement, "num", "1"))
+    last = row(
+        statement, "integral", measure, row(statement, "lam", row(statement, "var", "s", "real"), large)
+    )
     for _ in range(100):
-        last = row(evidence, "add", last, last)
-    evidence["statement"]["hypotheses"].append(row(evidence, "le", last, last))
+        last = row(statement, "add", last, last)
+    statement["hypotheses"].append(row(statement, "le", last, last))
     assert "elementary steps" in refusal(document)

@@ -5,7 +5,7 @@ import copy
 import pytest
 
 from certificates.checker import replay
-from tests.hostile.tampering import reciprocal, rejection, row, scaled_layer
+from tests.hostile.tampering import copied, reciprocal, rejection, row, scaled_layer, step
 from verify import lemma
 
 
@@ -24,18 +24,17 @@ def test_a_dropped_hypothesis(proof):
 
 
 def test_another_conclusion(proof):
-    proof["statement"]["conclusions"].append(row(proof, "or"))
+    proof["statement"]["conclusions"].append(row(proof["statement"], "or"))
     assert "something else" in rejection(proof).reason
 
 
 def test_the_conclusion_assumed(proof):
-    proof["steps"].append(["assume", "", proof["statement"]["conclusions"], []])
-    proof["proof"] = len(proof["steps"]) - 1
+    proof["proof"] = step(proof, "assume", [copied(proof, *proof["statement"]["conclusions"])])
     assert "assumption" in rejection(proof).reason
 
 
 def test_contradictory_hypotheses(proof):
-    proof["statement"]["hypotheses"].append(row(proof, "or"))
+    proof["statement"]["hypotheses"].append(row(proof["statement"], "or"))
     proof["examples"][0]["hypotheses"].append(None)
     assert rejection(proof).field == "evidence.examples[0].hypotheses[1]"
     proof["examples"] = []
@@ -43,12 +42,12 @@ def test_contradictory_hypotheses(proof):
 
 
 def test_a_denominator_not_shown_non_zero(proof):
-    proof["defined"] = proof["proof"]
+    proof["defined"] = [proof["proof"]]
     assert rejection(proof).field == "evidence.defined"
 
 
 def test_a_true_statement_has_no_witness(proof):
-    witness = {key: proof[key] for key in ("terms", "statement", "steps")}
+    witness = {key: value for key, value in proof.items() if key not in ("proof", "examples")}
     witness |= {"kind": "witness", "witness": proof["examples"][0], "disproof": None}
     assert rejection(witness).field == "evidence.disproof"
 
@@ -67,7 +66,7 @@ def test_weights_that_depend_on_data():
 def test_weights_tied_to_data_by_a_hypothesis():
     evidence = copy.deepcopy(scaled_layer.evidence())
     evidence["examples"] = evidence["examples"][:1] * 2
-    assert "ties the weights" in rejection(evidence).reason
+    assert "same sizes and input differ in bound" in rejection(evidence).reason
 
 
 def test_deep_nesting(proof):

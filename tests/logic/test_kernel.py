@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from certificates.errors import InputError
 from certificates.logic.definitions import Equation, check_definitions
 from certificates.logic.kernel import step
-from certificates.logic.notation import FALSE, ZERO, exists, forall, lam, negation, total
+from certificates.logic.notation import ZERO, exists, forall, lam, negation, total
 from certificates.logic.propositional import satisfy
 from certificates.logic.terms import (
     PROP,
@@ -63,11 +63,6 @@ def test_farkas_adds_only_numbers(row):
 
 def test_only_the_named_assumption_is_discharged():
     assert step("discharge", [b > 0], [step("assume", [a > 0])]).assumptions == {a > 0}
-
-
-def test_a_lemma_cannot_hide_an_assumption():
-    with pytest.raises(InputError, match="open assumption"):
-        step("lemma", premises=[step("assume", [FALSE])], name="anything")
 
 
 def test_only_a_universal_fact_is_specialized():

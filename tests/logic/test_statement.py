@@ -7,12 +7,15 @@ import pytest
 from certificates.errors import InputError
 from certificates.fields import Field
 from certificates.logic.definitions import Equation, check_definitions, reach, read_definition
-from certificates.logic.encoding import TermTable, read_terms
 from certificates.logic.evaluation import exactly
 from certificates.logic.instances import Instance, varies
 from certificates.logic.notation import ONE, TRUE, both, either, eq, lam, log, nat, sqrt, total
 from certificates.logic.notions import has_derivative
-from certificates.logic.statement import Statement, Variable, read_statement
+from certificates.logic.obligations import obligations
+from certificates.logic.spaces import arrays, space_from, whole
+from certificates.logic.statement import Statement, Variable
+from certificates.logic.statement_json import read_statement, statement_json
+from certificates.logic.store import Objects
 from certificates.logic.terms import REAL, VECTOR, as_term, function, variable
 from certificates.networks.description import Description
 from certificates.networks.meaning import Pass
@@ -22,8 +25,12 @@ u, v, w = (variable(name, VECTOR) for name in "uvw")
 BLANK = lam(lambda i, k: 0, REAL, REAL)
 
 
+def declare(name, *shape, is_data=False):
+    return Variable(name, is_data, arrays(*shape) if shape else whole(name.sort))
+
+
 def statement(*variables, lets=(), hypotheses=(), conclusions=(TRUE,)):
-    declared = (entry if isinstance(entry, Variable) else Variable(entry, False) for entry in variables)
+    declared = (entry if isinstance(entry, Variable) else declare(entry) for entry in variables)
     return Statement(tuple(declared), tuple(lets), tuple(hypotheses), tuple(conclusions))
 
 
@@ -42,21 +49,37 @@ def a_pass(size=ONE, tokens=ONE):
         ([a, ONE], {}, "only a variable"),
         *(([variable(name)], {}, "cannot be a name") for name in ("a ≤ b", "_a", "exp")),
         ([a, variable("H1.x")], {}, "dot"),
-        ([Variable(a, False, (ONE,))], {}, "shape"),
-        ([Variable(u, False, (TRUE,))], {}, "shape"),
-        ([Variable(variable("A", function(REAL, VECTOR)), False, (ONE, TRUE))], {}, "shape"),
+        ([declare(a, ONE)], {}, "shape"),
+        ([declare(u, ONE, ONE)], {}, "shape"),
         ([], {"conclusions": [a < 0]}, "a is not declared"),
         ([], {"hypotheses": [a < 0]}, "a is not declared"),
-        ([Variable(u, False, (n,))], {}, "n is not declared"),
+        ([declare(u, n)], {}, "n is not declared"),
         ([], {"lets": [(Equation(u, lam(lambda k: k), a),)]}, "a is not declared"),
         ([], {"lets": [a_pass(size=n)]}, "n is not declared"),
         ([], {"lets": [a_pass(tokens=n)]}, "n is not declared"),
-        ([Variable(a, True)], {"lets": [(Equation(b, a),), a_pass(size=b)]}, "depend on a"),
+        ([declare(a, is_data=True)], {"lets": [(Equation(b, a),), a_pass(size=b)]}, "depend on a"),
     ],
 )
 def test_what_is_no_statement(variables, parts, reason):
     with pytest.raises(InputError, match=reason):
         statement(*variables, **parts)
+
+
+@pytest.mark.parametrize(
+    ("sort", "ranks", "sizes"),
+    [
+        (VECTOR, [1], [TRUE]),
+        (function(REAL, VECTOR), [2], [ONE, TRUE]),
+        (VECTOR, [2], [ONE, ONE]),
+        (VECTOR, [1], []),
+        (VECTOR, [0], []),
+        (VECTOR, [1, 0], [ONE]),
+        (REAL, [1], [ONE]),
+    ],
+)
+def test_what_is_no_space(sort, ranks, sizes):
+    with pytest.raises(InputError, match="shape"):
+        space_from(sort, ranks, sizes)
 
 
 @pytest.mark.parametrize("parts", [(ONE, ONE), (a, u), (u, u, u)])
@@ -96,13 +119,13 @@ def test_what_is_no_definition(rows):
     ],
 )
 def test_where_a_statement_is_defined(parts, where_defined):
-    condition = statement(a, **parts).defined
+    condition = both(TRUE, *(each.formula for each in obligations(statement(a, **parts))))
     assert {x for x in (-1, 0, 1) if exactly(condition, {a: Fraction(x)})} == where_defined
 
 
 def test_a_size_that_is_data_ties_the_weights():
     def tied(is_data):
-        variables = a, Variable(n, is_data), Variable(u, True, (n,))
+        variables = a, declare(n, is_data=is_data), declare(u, n, is_data=True)
         return statement(*variables, lets=[a_pass(size=a)], hypotheses=[nat(n), eq(a, n)]).tied_parameters
 
     assert (tied(True), tied(False)) == ([a], [])
@@ -110,15 +133,15 @@ def test_a_size_that_is_data_ties_the_weights():
 
 def test_a_statement_is_read_as_it_was_written():
     lets = (Equation(b, a + 1),), a_pass(size=a)
-    written = statement(a, Variable(u, True, (a,)), lets=lets, conclusions=[has_derivative(u, a, b)])
-    table = TermTable()
-    document = written.to_json(table)
-    assert read_statement(Field(document), read_terms(Field(table.rows))) == written
+    written = statement(a, declare(u, a, is_data=True), lets=lets, conclusions=[has_derivative(u, a, b)])
+    objects = {}
+    document = statement_json(written, objects)
+    assert read_statement(Field(document), Objects(Field(objects))) == written
 
 
 def test_a_parameter_varies_only_if_the_whole_input_stays_and_both_values_are_known():
     run = Pass("H", a_pass().description, ONE, (lam(lambda i, k: a + b, REAL, REAL),))
-    whole = statement(Variable(a, True), Variable(b, True), u, lets=[run])
+    whole = statement(declare(a, is_data=True), declare(b, is_data=True), u, lets=[run])
 
     def instance(*values):
         return Instance(whole, dict(zip((a, b, u), map(as_term, values), strict=True)))
