@@ -17,6 +17,7 @@ from certificates.reals import DIGITS, Interval
 Value = Any
 """A Fraction or Interval; a bool; a callable; a pair; or, for a measure, a tuple of (weight, point)."""
 
+_ZERO, _ONE = Fraction(0), Fraction(1)
 PROBES = tuple(map(Fraction, ("0", "1", "-1", "2", "1/2", "3")))
 _INDEX = open_body(variable("f", VECTOR)).args[1]
 
@@ -35,7 +36,7 @@ def _settle(value: Interval, digits: int) -> Fraction | Interval:
 def _exact(value: Value) -> Fraction:
     if isinstance(value, Interval):
         raise Undecided("a size, exponent or natural is not known exactly")
-    return Fraction(value)
+    return value if type(value) is Fraction else Fraction(value)
 
 
 def _indices(size: Value) -> Iterable[Fraction]:
@@ -126,7 +127,7 @@ class Evaluator:
             case "add":
                 return self._total(values)
             case "mul":
-                return reduce(self._times, values, Fraction(1))
+                return reduce(self._times, values, _ONE)
             case "sum":
                 return self._total(map(values[1], _indices(values[0])))
             case "pair":
@@ -144,21 +145,30 @@ class Evaluator:
         return self._real_function(op, values)
 
     def _total(self, values: Iterable[Value]) -> Value:
-        result: Value = Fraction(0)
+        result: Value = _ZERO
         for value in values:
-            exact = type(result) is type(value) is Fraction
-            result = _charged(result + value) if exact else _settle(Interval.of(result) + value, self._digits)
+            if type(result) is type(value) is Fraction:
+                result = _charged(value if result is _ZERO else result + value)
+            else:
+                result = _settle(Interval.of(result) + value, self._digits)
         return result
 
     def _times(self, first: Value, second: Value) -> Value:
-        exact = type(first) is type(second) is Fraction
-        return _charged(first * second) if exact else _settle(Interval.of(first) * second, self._digits)
+        if type(first) is type(second) is Fraction:
+            return _charged(second if first is _ONE else first * second)
+        return _settle(Interval.of(first) * second, self._digits)
 
     def _real_function(self, op: str, values: list[Value]) -> Value:
         if op == "pow":
             if not is_natural(_exact(values[1])):
                 raise Undecided("an exponent is not a natural")
-            return reduce(self._times, (values[0] for _ in _indices(values[1])), Fraction(1))
+            return reduce(self._times, (values[0] for _ in _indices(values[1])), _ONE)
+        if all(type(value) is Fraction for value in values):
+            if op in EXACT:
+                return short(EXACT[op](*values))
+            if op == "inv" and values[0]:
+                spend()
+                return short(1 / values[0])
         intervals = [Interval.of(value) for value in values]
         value = intervals[0]
         if op == "abs":
@@ -207,11 +217,14 @@ class Evaluator:
 
 
 def _charged(value: Fraction) -> Fraction:
-    spend((value.numerator.bit_length() + value.denominator.bit_length()) // 256)
+    numerator, denominator = value.as_integer_ratio()
+    spend((numerator.bit_length() + denominator.bit_length()) // 256)
     return short(value)
 
 
 def _compare(op: str, left: Value, right: Value) -> bool:
+    if type(left) is type(right) is Fraction:
+        return op != "lt" if left == right else op != "eq" and left < right
     gap = Interval.of(right) - left
     if gap.lower == gap.upper == 0:
         return op != "lt"
