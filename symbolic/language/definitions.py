@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Container, Iterable
-from functools import cache, wraps
+from functools import cache, update_wrapper
 
 from certificates.errors import InputError
 from certificates.logic.definitions import Definition, shared
@@ -37,7 +37,26 @@ def inlined(term: Term, kept: Container[str] = ()) -> Term:
     )
 
 
-def _define(body: Body, shapes: dict[str, str | Space]) -> Callable[..., Expr]:
+class Shared:
+    """What `@definition` makes of a function. Call it, or list it in `unfold`."""
+
+    def __init__(self, body: Body, applied: Callable[..., Expr], name: Callable[[], Term]) -> None:
+        update_wrapper(self, body)
+        self._applied, self._name = applied, name
+
+    def __call__(self, *arguments: Value, **named: Value) -> Expr:
+        return self._applied(*arguments, **named)
+
+    @property
+    def term(self) -> Term:
+        return self._name()
+
+    @property
+    def names(self) -> frozenset[Term]:
+        return self.term.free
+
+
+def _define(body: Body, shapes: dict[str, str | Space]) -> Shared:
     signature = inspect.signature(body)
     if strangers := shapes.keys() - signature.parameters.keys():
         raise InputError(f"{body.__name__} has no argument {min(strangers)}")
@@ -60,7 +79,6 @@ def _define(body: Body, shapes: dict[str, str | Space]) -> Callable[..., Expr]:
         group = shared(body.__name__, term)
         return _SHARED.setdefault(group[0].name, group)[0].name, value.space
 
-    @wraps(body)
     def applied(*arguments: Value, **named: Value) -> Expr:
         values = [lift(value) for value in signature.bind(*arguments, **named).arguments.values()]
         found: dict[Term, Term] = {}
@@ -80,10 +98,10 @@ def _define(body: Body, shapes: dict[str, str | Space]) -> Callable[..., Expr]:
         term = name(*map(found.__getitem__, sizes.values()), *(value.written for value in values))
         return Expr(term, space.changed(lambda size: substitute(size, found)))
 
-    return applied
+    return Shared(body, applied, lambda: generic()[0])
 
 
-def definition(**shapes: str | Space) -> Callable[[Body], Callable[..., Expr]]:
+def definition(**shapes: str | Space) -> Callable[[Body], Shared]:
     """Make a function a definition, which prints by its name and is the same object in every lemma.
 
     Give each argument that is no number its sizes, like `K="n d"`, or a space.

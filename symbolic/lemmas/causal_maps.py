@@ -36,8 +36,11 @@ from symbolic.lemmas.masking import (
     constant,
     is_time,
     late_mask_changes_nothing,
+    mask,
+    masked_integral,
     masks_are_contexts,
     masks_nest,
+    mass,
     mean_time,
     timed,
     told_apart,
@@ -70,13 +73,13 @@ class Causality(Masks):
 
     def _causal(self, A: Expr, G: Expr) -> Expr:
         def holds(mu: Expr, x: Expr, t: Expr) -> Expr:
-            return implies(A(mu), is_time(t), identical(G(mu, x, t), G(self.mask(mu, t), x, t)))
+            return implies(A(mu), is_time(t), identical(G(mu, x, t), G(mask(mu, t), x, t)))
 
         return forall(holds, SPACE_TIME, TOKEN, Reals())
 
     def _identifiable(self, A: Expr, G: Expr) -> Expr:
         def holds(mu: Expr, x: Expr, s: Expr, t: Expr) -> Expr:
-            first, second = self.mask(mu, s), self.mask(mu, t)
+            first, second = mask(mu, s), mask(mu, t)
             same = identical(G(first, x, s), G(second, x, t))
             return implies(A(mu), is_time(s), is_time(t), first == second, same)
 
@@ -89,7 +92,7 @@ class Causality(Masks):
         """The members of the class have mass up to each time, and their masks are members."""
 
         def holds(mu: Expr, t: Expr) -> Expr:
-            return implies(A(mu), is_time(t), (self.mass(mu, t) > 0) & A(self.mask(mu, t)))
+            return implies(A(mu), is_time(t), (mass(mu, t) > 0) & A(mask(mu, t)))
 
         return forall(holds, SPACE_TIME, Reals())
 
@@ -115,7 +118,7 @@ class Causality(Masks):
             c.fix("x", TOKEN) as x,
             c.fix("s") as s,
             c.fix("t") as t,
-            c.suppose(A(mu), is_time(s), is_time(t), self.mask(mu, s) == self.mask(mu, t)) as given,
+            c.suppose(A(mu), is_time(s), is_time(t), mask(mu, s) == mask(mu, t)) as given,
         ):
             yield mu, x, s, t, given[3]
         c.by_definition(self.identifiable(A, G))
@@ -160,7 +163,7 @@ def simple_maps(c: Context) -> None:
     m = Causality(c)
     c.claim(m.both(CONTEXTS, IDENTITY), m.causal(CONTEXTS, CLOCK), ~m.identifiable(CONTEXTS, CLOCK))
     c.use(contexts_are_closed)
-    mu, same = still_context(c, m)
+    mu, same = still_context(c)
     with c.suppose(m.identifiable(CONTEXTS, CLOCK)) as identifiable:
         equal = c.meaning(identifiable)(mu, constant(0), 0, 1, by=same)
         entrywise_equal(c, equal, 0)
@@ -181,7 +184,7 @@ def tokens_differ(c: Context, equation: Fact) -> None:
     c.by_logic(lift(False))
 
 
-def still_context(c: Context, m: Masks) -> tuple[Expr, Fact]:
+def still_context(c: Context, m: object = None) -> tuple[Expr, Fact]:
     """A context with all its mass at time 0, and the fact that its masks at 0 and 1 are equal."""
     mu = two_tokens(0)
     evident_probability(c, mu, timed)
@@ -189,7 +192,7 @@ def still_context(c: Context, m: Masks) -> tuple[Expr, Fact]:
     for t in 0, 1:
         evident_probability(c, mu, lambda z, t=t: z.second <= t)
     first, second = (c.use(late_mask_changes_nothing, mu=mu, t=t)[1] for t in (0, 1))
-    return mu, reduces(c, m.mask(mu, 0) == m.mask(mu, 1), first, second)
+    return mu, reduces(c, mask(mu, 0) == mask(mu, 1), first, second)
 
 
 @lemma
@@ -200,8 +203,8 @@ def masking_commutes_with_causal_maps(c: Context, causal: bool = True) -> None:
     contexts, closed = c.assume(of_contexts(A)), c.assume(m.closed(A))
     is_causal = c.assume(m.causal(A, G if causal else IDENTITY))
     c.assume(A(mu), is_time(t))
-    early = m.mask(mu, t)
-    sides = m.mask(m.moved(G, mu), t), m.moved(G, early)
+    early = mask(mu, t)
+    sides = mask(m.moved(G, mu), t), m.moved(G, early)
     c.claim(sides[0] == sides[1])
     with c.example(A=CONTEXTS, Gamma=IDENTITY, mu=two_tokens(1), t=0):
         c.use(contexts_are_closed)
@@ -212,7 +215,7 @@ def masking_commutes_with_causal_maps(c: Context, causal: bool = True) -> None:
         return
     contexts(mu)
     closed(mu, t)
-    masses = c.have(m.mass(m.moved(G, mu), t) == m.mass(mu, t), unfold=[m.mass, m.moved])
+    masses = c.have(mass(m.moved(G, mu), t) == mass(mu, t), unfold=[mass, m.moved])
     with c.fix("f", Maps(EVENT, Reals())) as f:
 
         def seen(nu: Expr, z: Expr) -> Expr:
@@ -226,8 +229,8 @@ def masking_commutes_with_causal_maps(c: Context, causal: bool = True) -> None:
                 reduces(c, seen(mu, z) == seen(early, z), *steps, c.use(masks_nest, s=s))
             pointwise = c.have(seen(mu, z) == seen(early, z), cases=[s <= t], unfold=[])
         same = c.integrated(pointwise, mu, timed)
-        left = m.integral(c, m.moved(G, mu), t, f)
-        right = m.integral(c, mu, t, lambda z: f(pair(G(early, z.first, z.second), z.second)))
+        left = masked_integral(c, m.moved(G, mu), t, f)
+        right = masked_integral(c, mu, t, lambda z: f(pair(G(early, z.first, z.second), z.second)))
         c.have(
             Integral(sides[0], f) == Integral(sides[1], f), by=[left, masses, right, same], unfold=[m.moved]
         )
@@ -259,15 +262,15 @@ def composition_is_causal_and_identifiable(c: Context, identifiable: bool = True
 
     with m.showing_causal(c, A, whole) as (mu, x, t):
         lands(mu)
-        early = m.mask(mu, t)
+        early = mask(mu, t)
         outer = c.meaning(second[0])(m.moved(G, mu), G(mu, x, t), t)
         steps = definition(c, m.compose), outer, commutes(mu, t), c.meaning(first[0])(mu, x, t)
         reduces(c, identical(whole(mu, x, t), whole(early, x, t)), *steps)
     with m.showing_identifiable(c, A, whole) as (mu, x, s, t, same):
         lands(mu)
-        image, early, late = m.moved(G, mu), m.mask(mu, s), m.mask(mu, t)
+        image, early, late = m.moved(G, mu), mask(mu, s), mask(mu, t)
         inner, at_s, at_t = c.meaning(first[1])(mu, x, s, t), commutes(mu, s), commutes(mu, t)
-        reduces(c, m.mask(image, s) == m.mask(image, t), at_s, at_t, same)
+        reduces(c, mask(image, s) == mask(image, t), at_s, at_t, same)
         outer = rewritten(c, c.meaning(second[1])(image, G(late, x, t), s, t), at_s, at_t)
         reduces(c, identical(whole(early, x, s), whole(late, x, t)), definition(c, m.compose), inner, outer)
 

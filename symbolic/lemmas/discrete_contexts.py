@@ -35,7 +35,7 @@ from symbolic.lemmas.lipschitz_contexts import (
     lipschitz_paths_qualify,
     squared_distance,
 )
-from symbolic.lemmas.masking import EVENT, HALF, TOKEN, Masks, along, constant, is_time
+from symbolic.lemmas.masking import EVENT, HALF, TOKEN, along, constant, is_time
 from symbolic.lemmas.vectors import inner_product_bound
 
 
@@ -236,7 +236,7 @@ def _legs_add(c: Context) -> None:
 @lemma
 def discrete_contexts_qualify(c: Context, excess: int = 0) -> None:
     """In a convex set, tokens at times δ apart lie in Lip_C^σ for C = diameter/δ, if time 0 has the weight σ."""
-    lip, (d, Omega, C, sigma) = Lipschitz(c, Masks(c)), declare_class(c)
+    lip, (d, Omega, C, sigma) = Lipschitz(c), declare_class(c)
     given = Samples(c, d, Omega, C)
     n, x, tau, w = given.n + 1, given.x, given.tau, c.data("w", Maps(Reals(), Reals()))
     weights = c.assume(every(n, lambda i: (w(i) >= 0) & is_time(tau(i))))

@@ -40,6 +40,7 @@ from symbolic.lemmas.masking import (
     constant,
     is_time,
     late_mask_changes_nothing,
+    mask,
     masks_nest,
     timed,
     two_tokens,
@@ -91,8 +92,8 @@ def reduced_map_represents(c: Context, identifiable: bool = True) -> None:
     )
 
     def represents(mu: Expr, x: Expr, t: Expr, end: Expr) -> Expr:
-        same = identical(G(mu, x, t), G(m.mask(mu, t), x, end))
-        return implies(A(mu), is_time(t), is_time(end), ends_by(m.mask(mu, t), end), same)
+        same = identical(G(mu, x, t), G(mask(mu, t), x, end))
+        return implies(A(mu), is_time(t), is_time(end), ends_by(mask(mu, t), end), same)
 
     claim = forall(represents, SPACE_TIME, TOKEN, Reals(), Reals())
     c.claim(claim)
@@ -101,20 +102,20 @@ def reduced_map_represents(c: Context, identifiable: bool = True) -> None:
     if not identifiable:
         with c.counterexample(A=CONTEXTS, Lambda=CLOCK):
             c.use(contexts_are_closed)
-            mu, _ = still_context(c, m)
-            reduces(c, ends_by(m.mask(mu, 0), 1), c.use(late_mask_changes_nothing, mu=mu, t=0)[1])
+            mu, _ = still_context(c)
+            reduces(c, ends_by(mask(mu, 0), 1), c.use(late_mask_changes_nothing, mu=mu, t=0)[1])
             with c.suppose(claim) as wrong:
                 entrywise_equal(c, wrong(mu, constant(0), 0, 1), 0)
         return
     with c.fix("mu", SPACE_TIME) as mu, c.fix("x", TOKEN) as x, c.fix("t") as t, c.fix("end") as end:
-        early = m.mask(mu, t)
+        early = mask(mu, t)
         with c.suppose(A(mu), is_time(t), is_time(end), ends_by(early, end)):
             closed(mu, t)
             at_t, at_end = (
                 c.use(masks_nest, mu=mu, s=t, t=t),
                 c.use(late_mask_changes_nothing, mu=early, t=end)[1],
             )
-            reduces(c, m.mask(early, t) == m.mask(early, end), at_t, at_end)
+            reduces(c, mask(early, t) == mask(early, end), at_t, at_end)
             later = rewritten(c, c.meaning(known[1])(early, x, t, end), at_t, at_end)
             reduces(c, identical(G(mu, x, t), G(early, x, end)), c.meaning(known[0])(mu, x, t), later)
 
@@ -153,7 +154,7 @@ def reduced_map_is_continuous(c: Context, assumed: bool = True) -> None:
         with c.fix("mu", SPACE_TIME) as mu, c.suppose(CONTEXTS(mu)):
             c.use(contexts_end, mu=mu)
         if not assumed:
-            mu, _ = still_context(c, m)
+            mu, _ = still_context(c)
             c.use(limit_of_a_constant)(1, 0)
             with c.suppose(continuous(end)) as wrong:
                 wrong(Lambda(lambda _: mu), Lambda(lambda _: constant(1)), mu, constant(0))
@@ -164,7 +165,7 @@ def reduced_map_is_continuous(c: Context, assumed: bool = True) -> None:
         contexts(mu)
         ends(mu)
         whole = c.use(contexts_end, mu=mu)[1]
-        reduces(c, ends_by(m.mask(mu, 1), end(mu)), whole)
+        reduces(c, ends_by(mask(mu, 1), end(mu)), whole)
         at_end = entrywise_equal(c, rewritten(c, represents(mu, x, 1, end(mu)), whole), a)
     with (
         c.fix("mus", sequences[0]) as mus,
@@ -187,9 +188,9 @@ def reduced_map_is_continuous(c: Context, assumed: bool = True) -> None:
 @lemma
 def contexts_end(c: Context) -> None:
     """A context is its own mask at time 1."""
-    m, mu = Causality(c), c.data("mu", SPACE_TIME)
+    mu = c.data("mu", SPACE_TIME)
     c.assume(probability(mu, timed))
-    c.claim(ends_by(mu, 1), m.mask(mu, 1) == mu)
+    c.claim(ends_by(mu, 1), mask(mu, 1) == mu)
     c.example(mu=two_tokens(1))
     widened(c, mu, timed, lambda z: z.second <= 1)
     c.use(late_mask_changes_nothing, t=1)
@@ -212,7 +213,7 @@ def any_end_time_serves(c: Context, identifiable: bool = True) -> None:
     if not identifiable:
         with c.counterexample(A=CONTEXTS, Lambda=CLOCK):
             c.use(contexts_are_closed)
-            mu, _ = still_context(c, m)
+            mu, _ = still_context(c)
             with c.suppose(claim) as wrong:
                 entrywise_equal(c, wrong(mu, constant(0), 0), 0)
         return
@@ -224,7 +225,7 @@ def any_end_time_serves(c: Context, identifiable: bool = True) -> None:
     ):
         contexts(mu)
         masks = c.use(late_mask_changes_nothing, mu=mu, t=end)[1], c.use(contexts_end, mu=mu)[1]
-        reduces(c, m.mask(mu, end) == m.mask(mu, 1), *masks)
+        reduces(c, mask(mu, end) == mask(mu, 1), *masks)
         rewritten(c, c.meaning(known)(mu, x, end, 1), *masks)
 
 
@@ -249,14 +250,14 @@ class Approximation:
         """Eq. (21), for tokens in Ω and the d coordinates."""
 
         def holds(mu: Expr, x: Expr, s: Expr, t: Expr) -> Expr:
-            first, second = self.m.mask(mu, s), self.m.mask(mu, t)
+            first, second = mask(mu, s), mask(mu, t)
             same = every(self.d, lambda a: self.target(first, x, s, a) == self.target(second, x, t, a))
             return implies(self.A(mu), self.Omega(x), is_time(s), is_time(t), first == second, same)
 
         return forall(holds, SPACE_TIME, TOKEN, Reals(), Reals())
 
     def refute_for_the_clock(self, c: Context) -> None:
-        mu, _ = still_context(c, self.m)
+        mu, _ = still_context(c)
         with c.suppose(self.identifiable) as wrong:
             wrong(mu, constant(0), 0, 1)(0)
 
@@ -281,7 +282,7 @@ def uniform_limits_are_identifiable(c: Context, identifiable: bool = True) -> No
         if not identifiable:
             return p.refute_for_the_clock(c)
     with c.fix("mu", SPACE_TIME) as mu, c.fix("x", TOKEN) as x, c.fix("s") as s, c.fix("t") as t:
-        first, second = m.mask(mu, s), m.mask(mu, t)
+        first, second = mask(mu, s), mask(mu, t)
         with (
             c.suppose(A(mu), p.Omega(x), is_time(s), is_time(t), first == second),
             c.fix("a", below=p.d) as a,
@@ -292,7 +293,7 @@ def uniform_limits_are_identifiable(c: Context, identifiable: bool = True) -> No
                 entrywise_equal(c, c.meaning(known[0])(mu, x, s, t), a)
                 for time in s, t:
                     p.closed(mu, time)
-                    known[1](m.mask(mu, time), x, time, a)
+                    known[1](mask(mu, time), x, time, a)
                 c.have(False, unfold=[])
             c.have(gap == 0, unfold=[])
     return None

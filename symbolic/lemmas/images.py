@@ -21,6 +21,7 @@ from symbolic.language import (
     probability,
     push_forward,
 )
+from symbolic.language.definitions import Shared
 from symbolic.language.expressions import Value
 from symbolic.language.functions import Body
 from symbolic.tactics import rules
@@ -86,7 +87,7 @@ def evident_probability(c: Context, mu: Expr, support: Body) -> Fact:
     return c.by_definition(probability(mu, support))
 
 
-def definition(c: Context, name: Expr) -> Fact:
+def definition(c: Context, name: Expr | Shared) -> Fact:
     """The equation that defines a name, with which `reduces` unfolds it and nothing else."""
     equation = next(equation for equation in c.scope.prover.definitions if equation.name is name.term)
     return Fact(c, rules.assume(equation.facts()[0]))

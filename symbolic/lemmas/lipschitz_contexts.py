@@ -39,13 +39,14 @@ from symbolic.lemmas.masking import (
     RISING,
     SPACE_TIME,
     TOKEN,
-    Masks,
     along,
     constant,
     is_time,
+    mask,
     masked_is_probability,
     masked_mass,
     masks_are_contexts,
+    mass,
     timed,
     told_apart,
     two_times,
@@ -78,8 +79,7 @@ def _within(Omega: Expr) -> Body:
 class Lipschitz:
     """Defines transport(d, Ω, α, β, cost), which says W₂(α, β)² ≤ cost, and lipschitz(d, Ω, C, σ, μ)."""
 
-    def __init__(self, c: Context, m: Masks) -> None:
-        self._m = m
+    def __init__(self, c: Context, m: object = None) -> None:
         self.transport = c.define("transport", Lambda(self._transport, Reals(), TOKENS, LAW, LAW, Reals()))
         self.holds = c.define("lipschitz", Lambda(self._holds, Reals(), TOKENS, Reals(), Reals(), SPACE_TIME))
 
@@ -103,9 +103,7 @@ class Lipschitz:
                 )
 
             disintegrates = forall(lambda f: disintegration(mu, kappa, f), Maps(EVENT, Reals()))
-            return all_of(
-                probability(mu, _within(Omega)), self._m.mass(mu, 0) >= sigma, disintegrates, forall(slow)
-            )
+            return all_of(probability(mu, _within(Omega)), mass(mu, 0) >= sigma, disintegrates, forall(slow))
 
         return exists(conditionals, Maps(Reals(), LAW))
 
@@ -134,7 +132,7 @@ UNIT_CLASS = {"d": 1, "Omega": UNIT, "C": 1, "sigma": HALF}
 @lemma
 def lipschitz_paths_qualify(c: Context, excess: int = 0) -> None:
     """Tokens that follow a Lipschitz path make a Lipschitz context."""
-    lip, (d, Omega, C, sigma) = Lipschitz(c, m := Masks(c)), declare_class(c)
+    lip, (d, Omega, C, sigma) = Lipschitz(c), declare_class(c)
     phi, nu = c.data("phi", PATH), c.data("nu", Measures(Reals()))
     c.assume(probability(nu, is_time), Integral(nu, lambda s: indicator(s <= 0)) >= sigma)
     inside = c.assume(forall(lambda s: implies(is_time(s), Omega(phi(s)))))
@@ -151,7 +149,7 @@ def lipschitz_paths_qualify(c: Context, excess: int = 0) -> None:
             c.have(False, by=c.obtain(c.meaning(wrong), "kappa")[1][1])
         return
     pushed(c, lambda s: pair(phi(s), s), nu, is_time, _within(Omega))
-    c.have(m.mass(mu, 0) >= sigma, unfold=[m.mass])
+    c.have(mass(mu, 0) >= sigma, unfold=[mass])
     with c.fix("s") as s, c.fix("t") as t, c.suppose(is_time(s), is_time(t)):
         plan, _, _ = point_mass(pair(phi(s), phi(t))), inside(s), inside(t)
         evident_probability(c, plan, _in_both(Omega))
@@ -163,42 +161,40 @@ def lipschitz_paths_qualify(c: Context, excess: int = 0) -> None:
 @lemma
 def masked_contexts_are_the_contexts(c: Context, excess: int = 0) -> None:
     """The masks of Lipschitz contexts are exactly the Lipschitz contexts."""
-    lip, (d, Omega, C, sigma) = Lipschitz(c, m := Causality(c)), declare_class(c)
+    m, lip, (d, Omega, C, sigma) = Causality(c), Lipschitz(c), declare_class(c)
     A = Lambda(lambda mu: lip.holds(d, Omega, C, sigma, mu), SPACE_TIME)
     c.assume(sigma > 0)
-    own_mask = forall(lambda mu: implies(A(mu), m.mask(mu, 1 - excess) == mu), SPACE_TIME)
+    own_mask = forall(lambda mu: implies(A(mu), mask(mu, 1 - excess) == mu), SPACE_TIME)
     c.claim(of_contexts(A), m.closed(A), own_mask)
     c.example(**UNIT_CLASS)
     if excess:
         with c.counterexample(**UNIT_CLASS):
             lip.of_two_tokens(c, Omega, C, constant, 1)
-            told_apart(c, m.mask(RISING, 0), RISING)
+            told_apart(c, mask(RISING, 0), RISING)
             with c.suppose(own_mask) as wrong:
                 wrong(RISING)
         return
     with c.fix("mu", SPACE_TIME) as mu, c.suppose(A(mu)) as member:
         _, known = c.obtain(c.meaning(member), "kappa")
         widened(c, mu, _within(Omega), timed)
-        context = c.have(CONTEXTS(mu), by=known[1], unfold=[m.mass])
+        context = c.have(CONTEXTS(mu), by=known[1], unfold=[mass])
     with c.fix("mu", SPACE_TIME) as mu, c.suppose(A(mu)):
         context(mu)
-        c.have(m.mask(mu, 1) == mu, by=c.use(contexts_end, mu=mu)[1], unfold=[])
+        c.have(mask(mu, 1) == mu, by=c.use(contexts_end, mu=mu)[1], unfold=[])
     with c.fix("mu", SPACE_TIME) as mu, c.fix("t") as t, c.suppose(A(mu), is_time(t)) as given:
-        (kappa, known), early = c.obtain(c.meaning(given[0]), "kappa", Maps(Reals(), LAW)), m.mask(mu, t)
+        (kappa, known), early = c.obtain(c.meaning(given[0]), "kappa", Maps(Reals(), LAW)), mask(mu, t)
         context(mu)
         c.use(masks_are_contexts, mu=mu, t=t)
         inside = Lambda(_within(Omega), EVENT)
         c.use(masked_is_probability, mu=mu, t=t, S=inside, T=inside)
-        c.have(
-            m.mass(mu, t) <= 1, by=compared(c, mu, timed, lambda z: indicator(z.second <= t) <= 1, within=1)
-        )
-        c.use(_ratio_is_larger, a=m.mass(mu, 0), b=m.mass(mu, t))
-        c.have(m.mass(early, 0) >= sigma, by=c.use(masked_mass, mu=mu, s=0, t=t), unfold=[])
+        c.have(mass(mu, t) <= 1, by=compared(c, mu, timed, lambda z: indicator(z.second <= t) <= 1, within=1))
+        c.use(_ratio_is_larger, a=mass(mu, 0), b=mass(mu, t))
+        c.have(mass(early, 0) >= sigma, by=c.use(masked_mass, mu=mu, s=0, t=t), unfold=[])
         with c.fix("f", Maps(EVENT, Reals())) as f:
             seen = known[2](Lambda(lambda z: indicator(z.second <= t) * f(z), EVENT))
-            c.have(disintegration(early, kappa, f), by=seen, unfold=[m.mask])
+            c.have(disintegration(early, kappa, f), by=seen, unfold=[mask])
         c.by_definition(A(early), kappa)
-        c.have((m.mass(mu, t) > 0) & A(early), unfold=[])
+        c.have((mass(mu, t) > 0) & A(early), unfold=[])
 
 
 @lemma
@@ -258,7 +254,7 @@ def _moves_little(c: Context, near: Fact, Omega: Expr, tangent: Body) -> None:
 @lemma
 def discrete_contexts_need_the_diameter(c: Context, least: int = 2) -> None:
     """For the tokens −1 and 1 at the times 0 and 1, C must be the diameter 2 of [−1, 1], not its radius."""
-    lip, C, Omega = Lipschitz(c, Masks(c)), c.parameter("C"), interval(-1, 1)
+    lip, C, Omega = Lipschitz(c), c.parameter("C"), interval(-1, 1)
 
     def path(s: Expr) -> Expr:
         return constant(2 * s - 1)
@@ -285,7 +281,7 @@ def discrete_contexts_need_the_diameter(c: Context, least: int = 2) -> None:
 @lemma
 def discrete_contexts_need_a_connected_set(c: Context, connected: bool = False) -> None:
     """In Ω = {0, 1}, the tokens 0 and 1 at the times 0 and 1 are Lipschitz for no C."""
-    lip, (C, sigma) = Lipschitz(c, Masks(c)), c.parameters("C sigma")
+    lip, (C, sigma) = Lipschitz(c), c.parameters("C sigma")
     Omega = UNIT if connected else Lambda(lambda x: (x(0) == 0) | (x(0) == 1), TOKEN)
     member = lip.holds(1, Omega, C, sigma, RISING)
     c.claim(~member)
@@ -326,21 +322,19 @@ def _too_slow(c: Context) -> None:
 @lemma
 def equal_weights_bound_the_length(c: Context, share: int = 1) -> None:
     """Of n tokens, those at the times 1/n, …, 1 lie in no Lip_C^σ, and those at 0, …, 1 − 1/n only if n ≤ 1/σ."""
-    lip, (d, Omega, C, sigma) = Lipschitz(c, m := Masks(c)), declare_class(c)
+    lip, (d, Omega, C, sigma) = Lipschitz(c), declare_class(c)
     n, x = c.size("n"), c.data("x", PATH)
     c.assume(sigma > 0)
     early, late = (discrete(n, lambda _: 1 / n, lambda i, k=k: pair(x(i), (i + k) / n)) for k in (0, 1))
     members = [lip.holds(d, Omega, C, sigma, mu) for mu in (early, late)]
-    c.claim(
-        m.mass(late, 0) == 0, ~members[1], m.mass(early, 0) == share / n, implies(members[0], n * sigma <= 1)
-    )
+    c.claim(mass(late, 0) == 0, ~members[1], mass(early, 0) == share / n, implies(members[0], n * sigma <= 1))
     c.example(**UNIT_CLASS, n=2, x=0)
     with c.fix("i", below=n) as i:
         c.have(indicator((i + 1) / n <= 0) == 0, by=(i + 1) / n > 0)
         c.have(indicator(i / n <= 0) == indicator(i == 0), by=implies(i > 0, i / n > 0), cases=[i == 0])
     c.summed(every(n, lambda i: indicator((i + 1) / n <= 0) == 0))
     first = c.summed(every(n, lambda i: indicator(i / n <= 0) == indicator(i == 0)))
-    c.have(all_of(m.mass(late, 0) == 0, m.mass(early, 0) == 1 / n), by=first, unfold=[m.mass])
+    c.have(all_of(mass(late, 0) == 0, mass(early, 0) == 1 / n), by=first, unfold=[mass])
     for member, consequence in zip(members, (n * sigma <= 1, lift(False)), strict=True):
         with c.suppose(member) as given:
             c.have(consequence, by=c.obtain(c.meaning(given), "kappa")[1][1], unfold=[])

@@ -49,12 +49,13 @@ from symbolic.lemmas.masking import (
     RISING,
     SPACE_TIME,
     TOKEN,
-    Masks,
     constant,
     is_time,
+    mask,
     masked_is_probability,
     masks_are_contexts,
     masks_nest,
+    mass,
     timed,
     tokens_of,
 )
@@ -122,13 +123,13 @@ def partition_function_positive(c: Context) -> None:
 @lemma
 def masked_attention_is_attention_to_the_mask(c: Context, masks: bool = True) -> None:
     """Masked attention is unmasked attention to the tokens of μ_t."""
-    m, (Omega, weights) = Masks(c), _weights(c)
+    Omega, weights = _weights(c)
     Gamma = c.define("Gamma", masked_attention(*weights))
     plain = c.define("attention", unmasked_attention(*weights))
     mu, x, t = c.data("mu", SPACE_TIME), c.data("x", TOKEN), c.data("t")
     inside = Lambda(lambda z: Omega(z.first), EVENT)
-    c.assume(bounded(Omega), probability(mu, inside), m.mass(mu, t) > 0)
-    H, (_, Q, K, _), seen = weights[0].shape[0], weights, tokens_of(m.mask(mu, t) if masks else mu)
+    c.assume(bounded(Omega), probability(mu, inside), mass(mu, t) > 0)
+    H, (_, Q, K, _), seen = weights[0].shape[0], weights, tokens_of(mask(mu, t) if masks else mu)
 
     def denominator(h: Expr) -> Expr:
         return Integral(mu, lambda z: exp(score(Q[h], K[h], x, z.first)) * indicator(z.second <= t))
@@ -142,12 +143,12 @@ def masked_attention_is_attention_to_the_mask(c: Context, masks: bool = True) ->
                 tokens_differ(c, wrong)
             return
     c.use(masked_is_probability, S=inside, T=inside)
-    pushed(c, lambda z: z.first, m.mask(mu, t), inside, Omega)
+    pushed(c, lambda z: z.first, mask(mu, t), inside, Omega)
     positive = c.use(partition_function_positive)
     with c.fix("h") as h:
-        c.have(denominator(h) / m.mass(mu, t) > 0, by=positive(seen, x, h), unfold=[m.mask])
+        c.have(denominator(h) / mass(mu, t) > 0, by=positive(seen, x, h), unfold=[mask])
         c.have(denominator(h) > 0, unfold=[])
-    c.have(same, unfold=[Gamma, plain, m.mask])
+    c.have(same, unfold=[Gamma, plain, mask])
 
 
 @lemma
@@ -173,8 +174,8 @@ def masked_attention_is_causal_and_identifiable(c: Context, masks: bool = True) 
         c.record(c.meaning(given[0]).theorem)
         c.use(masks_are_contexts, mu=mu, t=t)
         c.use(masked_is_probability, mu=mu, t=t, S=inside, T=inside)
-        c.by_definition(A(m.mask(mu, t)))
-        closed = c.have((m.mass(mu, t) > 0) & A(m.mask(mu, t)), unfold=[])
+        c.by_definition(A(mask(mu, t)))
+        closed = c.have((mass(mu, t) > 0) & A(mask(mu, t)), unfold=[])
     c.have(c.obligations, unfold=[])  # Later, the facts about Γ would slow this down.
     with (
         c.fix("mu", SPACE_TIME) as mu,
@@ -189,14 +190,14 @@ def masked_attention_is_causal_and_identifiable(c: Context, masks: bool = True) 
     def at_mask(mu: Expr, x: Expr, t: Expr) -> list[Fact]:
         """Rewrites Γ(μ_t, x, t) as attention to the tokens of μ_t."""
         closed(mu, t)
-        return [by_mask(m.mask(mu, t), x, t), c.use(masks_nest, mu=mu, s=t, t=t)]
+        return [by_mask(mask(mu, t), x, t), c.use(masks_nest, mu=mu, s=t, t=t)]
 
     with m.showing_causal(c, A, Gamma) as (mu, x, t):
         reduces(
-            c, identical(Gamma(mu, x, t), Gamma(m.mask(mu, t), x, t)), by_mask(mu, x, t), *at_mask(mu, x, t)
+            c, identical(Gamma(mu, x, t), Gamma(mask(mu, t), x, t)), by_mask(mu, x, t), *at_mask(mu, x, t)
         )
     with m.showing_identifiable(c, A, Gamma) as (mu, x, s, t, same):
-        goal = identical(Gamma(m.mask(mu, s), x, s), Gamma(m.mask(mu, t), x, t))
+        goal = identical(Gamma(mask(mu, s), x, s), Gamma(mask(mu, t), x, t))
         reduces(c, goal, *at_mask(mu, x, s), *at_mask(mu, x, t), same)
 
 

@@ -24,10 +24,10 @@ from symbolic.lemmas.masking import (
     EVENT,
     HALF,
     SPACE_TIME,
-    Masks,
     constant,
     continuous_in_time,
     is_time,
+    mask,
     mean_time,
     told_apart,
     two_tokens,
@@ -41,26 +41,26 @@ def _atom_is_lipschitz(c: Context, lip: Lipschitz) -> Fact:
     return lip.of_two_tokens(c, UNIT, 1, lambda _: constant(0), HALF)
 
 
-def _jump(c: Context, m: Masks, s: Expr) -> Fact:
+def _jump(c: Context, s: Expr) -> Fact:
     """The mean time of the mask is 0 at an s in [0, ½), and ¼ at ½."""
     c.have(all_of(s >= 0, s < HALF), unfold=[])
-    return c.have(all_of(mean_time(m.mask(ATOM, s)) == 0, mean_time(m.mask(ATOM, HALF)) == Fraction(1, 4)))
+    return c.have(all_of(mean_time(mask(ATOM, s)) == 0, mean_time(mask(ATOM, HALF)) == Fraction(1, 4)))
 
 
 @lemma(expect="refuted")
 def masks_are_continuous_in_time(c: Context) -> None:
     """The mask μ_t of a Lipschitz context is weak* continuous in t."""
-    lip, (d, Omega, C, sigma) = Lipschitz(c, m := Masks(c)), declare_class(c)
+    lip, (d, Omega, C, sigma) = Lipschitz(c), declare_class(c)
     mu, t = c.data("mu", SPACE_TIME), c.data("t")
     c.assume(sigma > 0, lip.holds(d, Omega, C, sigma, mu), is_time(t))
-    claim = continuous_in_time(lambda s: mean_time(m.mask(mu, s)), t)
+    claim = continuous_in_time(lambda s: mean_time(mask(mu, s)), t)
     c.claim(claim)
     with c.counterexample(**UNIT_CLASS, mu=ATOM, t=HALF):
         _atom_is_lipschitz(c, lip)
         with c.suppose(claim) as continuous:
             delta, close = c.obtain(continuous(Fraction(1, 8)), "delta")
             s = Max(0, HALF - delta / 2)
-            _jump(c, m, s)
+            _jump(c, s)
             close[1](s)
             c.have(False, unfold=[])
 
@@ -68,7 +68,7 @@ def masks_are_continuous_in_time(c: Context) -> None:
 @lemma(expect="refuted")
 def masks_converge_with_their_times(c: Context) -> None:
     """If Lipschitz contexts μ_n tend to μ, and times t_n to t > 0, the masks (μ_n)_(t_n) tend to μ_t."""
-    lip, (d, Omega, C, sigma) = Lipschitz(c, m := Masks(c)), declare_class(c)
+    lip, (d, Omega, C, sigma) = Lipschitz(c), declare_class(c)
     mus, ts = c.data("mus", Maps(Reals(), SPACE_TIME)), c.data("ts", Maps(Reals(), Reals()))
     mu, t = c.data("mu", SPACE_TIME), c.data("t")
 
@@ -80,7 +80,7 @@ def masks_converge_with_their_times(c: Context) -> None:
 
     c.assume(sigma > 0, every_natural(lambda n: allowed(mus(n), ts(n))), allowed(mu, t))
     c.assume(forall(integrals_converge, Maps(EVENT, Reals())), converges(ts, t))
-    claim = converges(lambda n: mean_time(m.mask(mus(n), ts(n))), mean_time(m.mask(mu, t)))
+    claim = converges(lambda n: mean_time(mask(mus(n), ts(n))), mean_time(mask(mu, t)))
     c.claim(claim)
     rising = Lambda(lambda n: HALF - 1 / (n + 4))
     with c.counterexample(**UNIT_CLASS, mus=Lambda(lambda _: ATOM), ts=rising, mu=ATOM, t=HALF):
@@ -98,7 +98,7 @@ def masks_converge_with_their_times(c: Context) -> None:
         with c.suppose(claim) as wrong:
             start, close = c.obtain(c.meaning(wrong)(Fraction(1, 8)), "start")
             early(ceiling(start))
-            _jump(c, m, rising(ceiling(start)))
+            _jump(c, rising(ceiling(start)))
             close(ceiling(start))
             c.have(False, unfold=[])
 
@@ -116,10 +116,10 @@ def _small_reciprocal(c: Context) -> None:
 @lemma(expect="refuted")
 def masks_agree_at_earlier_times(c: Context) -> None:
     """The masks of a Lipschitz context satisfy μ_s = μ_t for s ≤ t."""
-    lip, (d, Omega, C, sigma) = Lipschitz(c, m := Masks(c)), declare_class(c)
+    lip, (d, Omega, C, sigma) = Lipschitz(c), declare_class(c)
     mu, s, t = c.data("mu", SPACE_TIME), c.data("s"), c.data("t")
     c.assume(sigma > 0, lip.holds(d, Omega, C, sigma, mu), s >= 0, s <= t, t <= 1)
-    c.claim(m.mask(mu, s) == m.mask(mu, t))
+    c.claim(mask(mu, s) == mask(mu, t))
     with c.counterexample(**UNIT_CLASS, mu=ATOM, s=Fraction(1, 4), t=HALF):
         _atom_is_lipschitz(c, lip)
-        told_apart(c, m.mask(mu, s), m.mask(mu, t))
+        told_apart(c, mask(mu, s), mask(mu, t))

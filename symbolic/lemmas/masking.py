@@ -14,6 +14,7 @@ from symbolic.language import (
     Propositions,
     Reals,
     all_of,
+    definition,
     discrete,
     exists,
     forall,
@@ -93,23 +94,31 @@ CONTEXTS = Lambda(lambda mu: probability(mu, timed) & (mass_until(mu, 0) > 0), S
 """The probability measures with times in [0, 1] and mass at time 0. Every Lip_C^σ is a part of this class."""
 
 
+@definition(mu=SPACE_TIME)
+def mass(mu: Expr, t: Expr) -> Expr:
+    """μ̄([0, t])"""
+    return mass_until(mu, t)
+
+
+@definition(mu=SPACE_TIME)
+def mask(mu: Expr, t: Expr) -> Expr:
+    """μ_t"""
+    return weighted(lambda z: indicator(z.second <= t) / mass(mu, t), mu)
+
+
+def masked_integral(c: Context, mu: Expr, t: Value, f: Body) -> Fact:
+    """An integral against μ_t as one against μ, whatever μ is built from."""
+    with c.fix("nu", SPACE_TIME) as nu:
+        seen = Integral(nu, lambda z: indicator(z.second <= t) * f(z))
+        formula = c.have(Integral(mask(nu, t), f) == seen / mass(nu, t), unfold=[mask])
+    return formula(mu)
+
+
 class Masks:
-    """Defines, in a statement, mass(μ, t) = μ̄([0, t]) and mask(μ, t) = μ_t."""
+    mass, mask, formulas, integral = mass, mask, (mass, mask), staticmethod(masked_integral)
 
     def __init__(self, c: Context) -> None:
-        self.mass = c.define("mass", Lambda(mass_until, SPACE_TIME, Reals()))
-        self.mask = c.define("mask", Lambda(self._masked, SPACE_TIME, Reals()))
-        self.formulas = [self.mass, self.mask]
-
-    def _masked(self, mu: Expr, t: Expr) -> Expr:
-        return weighted(lambda z: indicator(z.second <= t) / self.mass(mu, t), mu)
-
-    def integral(self, c: Context, mu: Expr, t: Value, f: Body) -> Fact:
-        """An integral against μ_t as one against μ, whatever μ is built from."""
-        with c.fix("nu", SPACE_TIME) as nu:
-            seen = Integral(nu, lambda z: indicator(z.second <= t) * f(z))
-            formula = c.have(Integral(self.mask(nu, t), f) == seen / self.mass(nu, t), unfold=[self.mask])
-        return formula(mu)
+        pass
 
 
 def told_apart(c: Context, first: Expr, second: Expr, f: Body = lambda z: z.second) -> None:
@@ -122,9 +131,9 @@ def told_apart(c: Context, first: Expr, second: Expr, f: Body = lambda z: z.seco
 @lemma
 def masks_nest(c: Context, outer_only: bool = False) -> None:
     """Masking at t and then at an earlier time s is masking at s."""
-    m, mu, (s, t) = Masks(c), c.data("mu", SPACE_TIME), c.parameters("s t")
-    c.assume(s <= t, m.mass(mu, s) != 0, m.mass(mu, t) != 0)
-    sides = m.mask(mu, t) if outer_only else m.mask(m.mask(mu, t), s), m.mask(mu, s)
+    mu, (s, t) = c.data("mu", SPACE_TIME), c.parameters("s t")
+    c.assume(s <= t, mass(mu, s) != 0, mass(mu, t) != 0)
+    sides = mask(mu, t) if outer_only else mask(mask(mu, t), s), mask(mu, s)
     c.claim(sides[0] == sides[1])
     c.example(mu=two_tokens(HALF), s=0, t=HALF)
     if outer_only:
@@ -133,11 +142,11 @@ def masks_nest(c: Context, outer_only: bool = False) -> None:
         return
 
     rescaled = c.use(masked_mass)
-    c.have(m.mass(m.mask(mu, t), s) != 0, by=rescaled, unfold=[])
+    c.have(mass(mask(mu, t), s) != 0, by=rescaled, unfold=[])
     with c.fix("f", Maps(EVENT, Reals())) as f:
         twice = _masked_twice(c, mu, s, t, f)
-        outer = m.integral(c, m.mask(mu, t), s, f)
-        c.have(Integral(sides[0], f) == Integral(sides[1], f), by=[outer, rescaled, twice], unfold=[m.mask])
+        outer = masked_integral(c, mask(mu, t), s, f)
+        c.have(Integral(sides[0], f) == Integral(sides[1], f), by=[outer, rescaled, twice], unfold=[mask])
     c.axiom("measure_extensionality", *sides)()
 
 
@@ -154,24 +163,24 @@ def _masked_twice(c: Context, mu: Expr, s: Expr, t: Expr, f: Body) -> Fact:
 @lemma
 def masked_mass(c: Context) -> None:
     """Masking rescales the mass up to each earlier time."""
-    m, mu, (s, t) = Masks(c), c.data("mu", SPACE_TIME), c.parameters("s t")
-    c.assume(s <= t, m.mass(mu, t) != 0)
-    rescaled = m.mass(m.mask(mu, t), s) == m.mass(mu, s) / m.mass(mu, t)
+    mu, (s, t) = c.data("mu", SPACE_TIME), c.parameters("s t")
+    c.assume(s <= t, mass(mu, t) != 0)
+    rescaled = mass(mask(mu, t), s) == mass(mu, s) / mass(mu, t)
     c.claim(rescaled)
-    c.have(rescaled, by=_masked_twice(c, mu, s, t, lambda _: 1), unfold=m.formulas)
+    c.have(rescaled, by=_masked_twice(c, mu, s, t, lambda _: 1), unfold=[mass, mask])
 
 
 @lemma
 def masked_is_probability(c: Context) -> None:
     """The mask of a probability measure is one, on the events up to its time."""
-    m, mu, t = Masks(c), c.data("mu", SPACE_TIME), c.parameter("t")
+    mu, t = c.data("mu", SPACE_TIME), c.parameter("t")
     S, T = (c.parameter(name, Maps(EVENT, Propositions)) for name in "ST")
     law = c.assume(probability(mu, S))
-    c.assume(m.mass(mu, t) > 0)
+    c.assume(mass(mu, t) > 0)
     into = c.assume(forall(lambda z: implies(S(z), z.second <= t, T(z)), EVENT))
-    c.claim(probability(m.mask(mu, t), T))
+    c.claim(probability(mask(mu, t), T))
     c.example(mu=two_tokens(1), t=0, S=Lambda(timed, EVENT), T=Lambda(timed, EVENT))
-    c.have(Integral(m.mask(mu, t), lambda _: 1) == 1, unfold=m.formulas)
+    c.have(Integral(mask(mu, t), lambda _: 1) == 1, unfold=[mass, mask])
     with (
         c.fix("f", Maps(EVENT, Reals())) as f,
         c.fix("top") as top,
@@ -182,54 +191,54 @@ def masked_is_probability(c: Context) -> None:
             bounds = (seen(z) >= 0) & (seen(z) <= abs(top))
             c.have(bounds, by=[into, inside], cases=[z.second <= t], unfold=[])
         c.meaning(law)[1](seen, abs(top))
-        c.have(Integral(m.mask(mu, t), f) >= 0, unfold=[m.mask])
-    c.by_definition(probability(m.mask(mu, t), T))
+        c.have(Integral(mask(mu, t), f) >= 0, unfold=[mask])
+    c.by_definition(probability(mask(mu, t), T))
 
 
 @lemma
 def masks_are_contexts(c: Context) -> None:
     """A context has positive mass up to every time, and its masks are contexts."""
-    m, mu, t = Masks(c), c.data("mu", SPACE_TIME), c.parameter("t")
+    mu, t = c.data("mu", SPACE_TIME), c.parameter("t")
     c.assume(CONTEXTS(mu), t >= 0)
-    c.claim(m.mass(mu, t) > 0, CONTEXTS(m.mask(mu, t)))
+    c.claim(mass(mu, t) > 0, CONTEXTS(mask(mu, t)))
     c.example(mu=two_tokens(1), t=0)
     compared(c, mu, timed, lambda z: indicator(z.second <= 0) <= indicator(z.second <= t), within=1)
-    c.have(all_of(m.mass(mu, 0) > 0, m.mass(mu, t) > 0), unfold=[m.mass])
+    c.have(all_of(mass(mu, 0) > 0, mass(mu, t) > 0), unfold=[mass])
     c.use(masked_is_probability, S=Lambda(timed, EVENT), T=Lambda(timed, EVENT))
-    c.have(m.mass(m.mask(mu, t), 0) > 0, by=c.use(masked_mass, s=0), unfold=[])
-    c.have(mass_until(m.mask(mu, t), 0) == m.mass(m.mask(mu, t), 0), unfold=[m.mass])
+    c.have(mass(mask(mu, t), 0) > 0, by=c.use(masked_mass, s=0), unfold=[])
+    c.have(mass_until(mask(mu, t), 0) == mass(mask(mu, t), 0), unfold=[mass])
 
 
 @lemma
 def late_mask_changes_nothing(c: Context) -> None:
     """A mask after the last token changes nothing."""
-    m, mu, t = Masks(c), c.data("mu", SPACE_TIME), c.parameter("t")
+    mu, t = c.data("mu", SPACE_TIME), c.parameter("t")
 
     def early(z: Expr) -> Expr:
         return z.second <= t
 
     c.assume(probability(mu, early))
-    c.claim(m.mass(mu, t) == 1, m.mask(mu, t) == mu)
+    c.claim(mass(mu, t) == 1, mask(mu, t) == mu)
     c.example(mu=two_tokens(1), t=1)
-    whole = c.have(m.mass(mu, t) == 1, by=compared(c, mu, early, lambda z: indicator(early(z)) == 1))
+    whole = c.have(mass(mu, t) == 1, by=compared(c, mu, early, lambda z: indicator(early(z)) == 1))
     with c.fix("f", Maps(EVENT, Reals())) as f:
         unchanged = compared(c, mu, early, lambda z: indicator(early(z)) * f(z) == f(z))
-        c.have(Integral(m.mask(mu, t), f) == Integral(mu, f), by=[whole, unchanged], unfold=[m.mask])
-    c.axiom("measure_extensionality", m.mask(mu, t), mu)()
+        c.have(Integral(mask(mu, t), f) == Integral(mu, f), by=[whole, unchanged], unfold=[mask])
+    c.axiom("measure_extensionality", mask(mu, t), mu)()
 
 
 @lemma
 def masks_move_with_the_mass(c: Context, factor: int = 2) -> None:
     """The mask μ_t is continuous in t wherever the mass μ̄([0, t]) is."""
-    m, mu, (s, t, B) = Masks(c), c.data("mu", SPACE_TIME), c.parameters("s t B")
+    mu, (s, t, B) = c.data("mu", SPACE_TIME), c.parameters("s t B")
     f = c.data("f", Maps(EVENT, Reals()))
 
     def bounded(z: Expr) -> Expr:
         return abs(f(z)) <= B
 
-    c.assume(probability(mu, bounded), s <= t, m.mass(mu, s) > 0)
-    gap = Integral(m.mask(mu, t), f) - Integral(m.mask(mu, s), f)
-    c.claim(abs(gap) <= factor * B * (m.mass(mu, t) - m.mass(mu, s)) / m.mass(mu, t))
+    c.assume(probability(mu, bounded), s <= t, mass(mu, s) > 0)
+    gap = Integral(mask(mu, t), f) - Integral(mask(mu, s), f)
+    c.claim(abs(gap) <= factor * B * (mass(mu, t) - mass(mu, s)) / mass(mu, t))
     c.example(mu=two_tokens(1), s=0, t=1, B=1, f=Lambda(lambda z: 2 * z.second - 1, EVENT))
 
     def cases(z: Expr) -> list[Expr]:
@@ -252,7 +261,7 @@ def masks_move_with_the_mass(c: Context, factor: int = 2) -> None:
             nonnegative(Lambda(lambda z, part=part, sign=sign: part(z) * (B - sign * f(z)), EVENT), 2 * B)
         parts += [Integral(mu, part), Integral(mu, lambda z, part=part: part(z) * f(z))]
     close = c.use(_means_are_close, **dict(zip("puqv", parts, strict=True)))
-    c.have(abs(gap) <= 2 * B * (m.mass(mu, t) - m.mass(mu, s)) / m.mass(mu, t), by=close, unfold=m.formulas)
+    c.have(abs(gap) <= 2 * B * (mass(mu, t) - mass(mu, s)) / mass(mu, t), by=close, unfold=[mass, mask])
 
 
 @lemma
