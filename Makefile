@@ -6,7 +6,7 @@ READY := .venv/.ready
 
 certificates: $(READY)
 	rm -rf build/certificates
-	$(BIN)/icl-verify run --out build/certificates --jobs 2
+	$(BIN)/icl-verify run --out build/certificates --jobs 2 --fresh
 	$(MAKE) --jobs 2 --no-print-directory recheck report
 
 recheck: $(READY)

@@ -4,12 +4,12 @@ import difflib
 import fnmatch
 import sys
 import traceback
-from collections import defaultdict, deque
-from collections.abc import Collection, Generator, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Collection, Generator, Hashable, Sequence
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from certificates import checker
 from certificates.command import BAD_INPUT, FAILED, OK, UNDECIDED
@@ -17,9 +17,14 @@ from certificates.errors import InputError, LimitError, Rejected
 from certificates.fields import Json
 from numeric.evidence import undecided
 from verify import catalogue
+from verify.cache.shelf import Shelf
 from verify.certificate import Certificate, past_limit, seal
 from verify.claims import Claim, Settings
+from verify.schedule import Schedule
 from verify.workers import Worker, WorkerLost, finished
+
+if TYPE_CHECKING:
+    from verify.cache.proofs import ProofCache
 
 TIME_LIMIT = 300.0
 """Seconds for one claim, its replay included."""
@@ -157,7 +162,27 @@ def _seal(claim: Claim, evidence: Json, settings: Settings) -> Certificate:
     )
 
 
-def _work(file: Path | None, id: str, settings: Settings) -> Certificate | tuple[int, str]:
+def _recalled_or_found(claim: Claim, settings: Settings, proofs: "ProofCache") -> Certificate:
+    with proofs.serving_lemmas():
+        if (evidence := proofs.evidence(claim, settings)) is not None:
+            with suppress(Rejected):
+                return _seal(claim, evidence, settings)
+        certificate = certify(claim, settings)
+        if certificate.verdict != "unknown":
+            proofs.keep_evidence(claim, settings, certificate.document["evidence"])
+        return certificate
+
+
+@cache
+def _proofs_on(shelf: Shelf) -> "ProofCache":
+    from verify.cache.proofs import ProofCache
+
+    return ProofCache(shelf)
+
+
+def _work(
+    file: Path | None, id: str, settings: Settings, shelf: Shelf | None = None
+) -> Certificate | tuple[int, str]:
     """The certificate, or a fault and its reason. A claim holds closures, so it is loaded here anew."""
     from verify.lemma_files import beside
 
@@ -165,7 +190,9 @@ def _work(file: Path | None, id: str, settings: Settings) -> Certificate | tuple
         if (claim := _load_once(file).get(id)) is None:
             raise InputError(f"{file} did not declare {id} when it was loaded again")
         with beside(file):
-            return certify(claim, settings)
+            return (
+                _recalled_or_found(claim, settings, _proofs_on(shelf)) if shelf else certify(claim, settings)
+            )
     except LimitError as error:
         return UNDECIDED, past_limit(error)
     except Rejected as error:
@@ -179,12 +206,16 @@ def _work(file: Path | None, id: str, settings: Settings) -> Certificate | tuple
         return UNDECIDED, f"The search crashed at {Path(place.filename).name}:{place.lineno} with {error!r}."
 
 
-def _by_topic(tasks: Sequence[Task]) -> list[deque[Task]]:
-    """A topic's claims share lemmas, which a worker proves only once."""
-    topics: dict[object, deque[Task]] = defaultdict(deque)
-    for task in tasks:
-        topics[task.file or catalogue.topic(task.claim.id)].append(task)
-    return sorted(topics.values(), key=len)
+def _lemmas_under(claim: Claim) -> frozenset[Hashable]:
+    """The claim's lemma, those that it names, and so on."""
+    if claim.lemma is None:
+        return frozenset()
+    from verify.cache.scripts import script_of
+
+    found = [claim.lemma]
+    for lemma in found:
+        found += [named for named in script_of(lemma).lemmas if named not in found]
+    return frozenset(found)
 
 
 def _outcome(task: Task, answer: Certificate | tuple[int, str], settings: Settings) -> Outcome:
@@ -195,43 +226,53 @@ def _outcome(task: Task, answer: Certificate | tuple[int, str], settings: Settin
 
 
 def run(
-    tasks: Sequence[Task], settings: Settings, *, jobs: int = 1, time_limit: float = TIME_LIMIT
+    tasks: Sequence[Task],
+    settings: Settings,
+    *,
+    jobs: int = 1,
+    time_limit: float = TIME_LIMIT,
+    shelf: Shelf | None = None,
 ) -> Generator[Outcome, None, None]:
     """Each task's outcome as soon as it is there. Closing the generator kills the workers."""
-    waiting, queues = _by_topic(tasks), [deque[Task]() for _ in range(min(jobs, len(tasks)))]
-    running: dict[Worker, tuple[int, Task]] = {}
+    idle: list[Worker] = []
+    running: dict[Worker, int] = {}
+    served: dict[Worker, list[int]] = {}
 
-    def start(lane: int, idle: Worker | None = None) -> None:
-        """Its topic's next claim; else a new topic; else help with the longest that is left."""
-        if not queues[lane] and waiting:
-            queues[lane] = waiting.pop()
-        queue = queues[lane] or max(queues, key=len)
-        # A process serves one file only, so that nothing that a file leaves behind reaches another.
-        if idle and not (queue and queue[0].file == running[idle][1].file):
-            retire(idle)
-        if queue:
-            task, worker = queue.popleft(), idle if idle in running else Worker()
-            running[worker] = lane, task
-            worker.start(partial(_work, task.file, task.claim.id, settings), time_limit)
+    def take(worker: Worker) -> int | None:
+        """A process serves one file only, so that nothing that a file leaves behind reaches another."""
+        done = served.setdefault(worker, [])
+        same_file = (n for n, task in enumerate(tasks) if not done or task.file == tasks[done[0]].file)
+        return schedule.take({lemma for n in done for lemma in needs[n]}, same_file)
 
-    def retire(worker: Worker) -> None:
-        worker.stop()
-        del running[worker]
+    def start_all() -> None:
+        while len(running) < jobs and schedule.has_ready():
+            worker = idle.pop() if idle else Worker()
+            if (number := take(worker)) is None:
+                worker.stop()
+                continue
+            running[worker] = number
+            served[worker].append(number)
+            worker.start(
+                partial(_work, tasks[number].file, tasks[number].claim.id, settings, shelf), time_limit
+            )
 
     try:
-        for lane in range(len(queues)):
-            start(lane)
+        idle += (Worker() for _ in range(min(jobs, len(tasks))))  # They start while the graph is read.
+        needs = {n: _lemmas_under(task.claim) if tasks[1:] else frozenset() for n, task in enumerate(tasks)}
+        schedule = Schedule(needs, {task.claim.lemma: n for n, task in enumerate(tasks)})
+        start_all()
         while running:
             for worker in finished([*running]):
-                lane, task = running[worker]
                 try:
                     answer = worker.result()
-                    start(lane, worker)
+                    idle.append(worker)
                 except WorkerLost as loss:
                     answer = UNDECIDED, str(loss)
-                    retire(worker)
-                    start(lane)
-                yield _outcome(task, answer, settings)
+                    worker.stop()
+                number = running.pop(worker)
+                schedule.finish(number)
+                start_all()
+                yield _outcome(tasks[number], answer, settings)
     finally:
-        for worker in [*running]:
-            retire(worker)
+        for worker in (*running, *idle):
+            worker.stop()

@@ -80,6 +80,21 @@ def replay_proof(proof: Field, formula: Term, imports: Sequence[Term]) -> Theore
 _replayed: dict[str, Proved] = {}
 
 
+def proved(reference: Field, objects: Objects, imports: Sequence[Term]) -> Proved:
+    """`imports` are the statements that the proof's own list of hashes names."""
+    name, proof = reference.text(), objects[reference]
+    proof.only("statement", "conclusion", "imports", "terms", "steps")
+    statement = objects[proof["statement"]]
+    if name not in _replayed:
+        with work.alone() as meter:
+            formula = read_formula(statement)
+            cites = replay_proof(proof, formula, imports).cites
+        if len(_replayed) >= MAX_REMEMBERED:
+            _replayed.clear()
+        _replayed[name] = Proved(formula, cites, meter.spent)
+    return _replayed[name]
+
+
 class Theorems:
     """A certificate's `theorems`. Each imports only from those before it, so no argument is a circle."""
 
@@ -94,26 +109,14 @@ class Theorems:
         for entry in listed.elements():
             name, reference = entry.elements(2)
             proof = objects[reference]
-            proved = self._proved(reference.text(), proof, objects)
-            spent += proved.work
+            theorem = proved(reference, objects, self.imported(proof["imports"]))
+            spent += theorem.work
             if spent > MAX_WORK_IN_ALL:
                 raise LimitError(f"its proofs take more than the limit of {MAX_WORK_IN_ALL:,} steps in all")
-            self._formulas[proof["statement"].text()] = proved.formula
+            self._formulas[proof["statement"].text()] = theorem.formula
             self._unused.add(proof["statement"].text())
             self.names |= {name.text()} - {""}
-            self.cites |= proved.cites
-
-    def _proved(self, name: str, proof: Field, objects: Objects) -> Proved:
-        proof.only("statement", "conclusion", "imports", "terms", "steps")
-        imports, statement = self.imported(proof["imports"]), objects[proof["statement"]]
-        if name not in _replayed:
-            with work.alone() as meter:
-                formula = read_formula(statement)
-                cites = replay_proof(proof, formula, imports).cites
-            if len(_replayed) >= MAX_REMEMBERED:
-                _replayed.clear()
-            _replayed[name] = Proved(formula, cites, meter.spent)
-        return _replayed[name]
+            self.cites |= theorem.cites
 
     def imported(self, references: Field) -> list[Term]:
         for reference in references.elements():

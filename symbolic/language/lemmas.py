@@ -3,10 +3,11 @@
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, wraps
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, Protocol, overload
 
 from certificates.errors import InputError, LimitError
 from certificates.fields import Json
@@ -29,6 +30,14 @@ SECONDS = 60.0
 SEARCH_WORK = 60_000_000
 
 Body = Callable[..., None]
+
+
+class TheoremCache(Protocol):
+    def recall(self, lemma: "Lemma") -> StoredTheorem | None: ...
+    def keep(self, lemma: "Lemma", theorem: StoredTheorem) -> None: ...
+
+
+THEOREM_CACHE: ContextVar[TheoremCache | None] = ContextVar("THEOREM_CACHE", default=None)
 
 
 @dataclass(eq=False)
@@ -106,16 +115,23 @@ class Lemma(Declared):
             return Attempt(self.body, statement, self.seconds, self._place)
 
     @cached_property
-    def _stored(self) -> StoredTheorem | None:
+    def stored(self) -> StoredTheorem | None:
+        """Its proof, as another lemma imports it; None if none is found."""
+        cache = THEOREM_CACHE.get()
+        if cache and "_attempt" not in vars(self) and (recalled := cache.recall(self)):
+            return recalled
         attempt = self._attempt
         with self._working():
-            return attempt.theorem and replace(attempt.theorem, name=self.id)
+            theorem = attempt.theorem and replace(attempt.theorem, name=self.id)
+        if cache and theorem:
+            cache.keep(self, theorem)
+        return theorem
 
     def theorem(self, caller: Session) -> Theorem:
         """∀ names. definitions and hypotheses → conclusions, which the caller assumes and its certificate imports."""
-        if self._stored is None:
+        if self.stored is None:
             raise LimitError(f"it uses {self.id}, which is not proved. {self._attempt.failure}")
-        return rules.assume(caller.imports.setdefault(self._stored.formula, self._stored).formula)
+        return rules.assume(caller.imports.setdefault(self.stored.formula, self.stored).formula)
 
     def evidence(self, settings: object = None) -> Json:
         """A proof, a witness against the statement, or the reason why neither was found."""

@@ -103,7 +103,7 @@ def linked(evidence: Json, imports: Iterable[StoredTheorem]) -> Json:
     return evidence | {"theorems": [[*key] for key in listed], "objects": evidence["objects"] | objects}
 
 
-def _stated(kind: str, statement: Statement) -> Json:
+def stated(kind: str, statement: Statement) -> Json:
     objects: dict[str, Json] = {}
     return {"kind": kind, "statement": statement_json(statement, objects), "objects": objects}
 
@@ -123,7 +123,7 @@ def proof_evidence(
         "defined": [*map(steps.add, defined)],
         "examples": [*map(steps.instance, examples)],
     }
-    return linked(_stated("proof", statement) | parts | steps.to_json(), steps.imports)
+    return linked(stated("proof", statement) | parts | steps.to_json(), steps.imports)
 
 
 def witness_evidence(statement: Statement, witness: Confirmed, available: Imports) -> Json:
@@ -133,8 +133,8 @@ def witness_evidence(statement: Statement, witness: Confirmed, available: Import
         "disproof": steps.add(witness.disproof),
         "defined": [*map(steps.add, witness.defined)],
     }
-    return linked(_stated("witness", statement) | parts | steps.to_json(), steps.imports)
+    return linked(stated("witness", statement) | parts | steps.to_json(), steps.imports)
 
 
 def open_evidence(statement: Statement, reason: str) -> Json:
-    return _stated("open", statement) | {"reason": reason}
+    return stated("open", statement) | {"reason": reason}

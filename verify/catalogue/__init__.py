@@ -20,7 +20,3 @@ def claims() -> dict[str, Claim]:
         if found.setdefault(claim.id, claim) is not claim:
             raise ValueError(f"two claims have the id {claim.id}")
     return found
-
-
-def topic(id: str) -> str | None:
-    return next((name for name, listed in _topics().items() if any(claim.id == id for claim in listed)), None)

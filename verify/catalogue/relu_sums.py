@@ -4,8 +4,6 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-import sympy
-
 from certificates.fields import Json
 from symbolic.lemmas import logistic_heads, relu_sums
 from verify.approximation import find_evidence
@@ -13,11 +11,15 @@ from verify.catalogue.runs import DIABETES
 from verify.claims import Claim, Source, lemma_claim
 
 
-def _approximant(id: str, title: str, item: str, function: Callable[[Any], Any], **options: Any) -> Claim:
-    """The twin drops a ReLU."""
+def _approximant(
+    id: str, title: str, item: str, function: Callable[[Any, Any], Any], **options: Any
+) -> Claim:
+    """`function` is given SymPy, which is slow to load. The twin drops a ReLU."""
 
     def evidence(_: object) -> Json:
-        return find_evidence(function(sympy.Symbol("x")), (-4, 4), **options)
+        import sympy
+
+        return find_evidence(function(sympy, sympy.Symbol("x")), (-4, 4), **options)
 
     def twin(settings: object) -> Json:
         true = evidence(settings)
@@ -53,7 +55,7 @@ CLAIMS = [
         "sigmoid-as-relus",
         "A sum of ReLUs is within 1e-4 of the sigmoid on [−4, 4]",
         "Definition 8",
-        lambda x: 1 / (1 + sympy.exp(-x)),
+        lambda sympy, x: 1 / (1 + sympy.exp(-x)),
         eps="1e-4",
     ),
     lemma_claim(
@@ -90,7 +92,7 @@ CLAIMS = [
         "soft-threshold-as-mlp",
         "With a constant input, an MLP is within 1e-20 of the soft threshold at 1/2 on [−4, 4]¹⁰",
         "Definition 9",
-        lambda x: sympy.Max(x - Fraction(1, 2), 0) + sympy.Min(x + Fraction(1, 2), 0),
+        lambda sympy, x: sympy.Max(x - Fraction(1, 2), 0) + sympy.Min(x + Fraction(1, 2), 0),
         eps="1e-20",
         dimension=10,
     ),

@@ -12,6 +12,7 @@ from certificates.fields import Json
 from certificates.finding import VERDICTS
 from numeric import devices
 from verify import runner
+from verify.cache.shelf import Shelf
 from verify.claims import Settings
 from verify.out_folder import out_folder
 from verify.runner import Outcome
@@ -36,6 +37,9 @@ def command(
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="Time limit for each claim.")
     ] = runner.TIME_LIMIT,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Search again, whatever earlier runs found.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Check claims of the catalogue, or the lemmas in your own files."""
@@ -43,6 +47,7 @@ def command(
     if not 0 < timeout <= MAX_SECONDS:
         raise InputError(f"--timeout must be above 0 and at most {MAX_SECONDS:,} seconds")
     settings = Settings(seed, devices.resolve(device))
+    shelf = Shelf(fresh)
     finished: dict[str, Outcome] = {}
     interrupted = False
     with out_folder(out, "run") as folder:
@@ -50,7 +55,7 @@ def command(
         if folder:
             folder.expect({task.claim.id: task.file for task in tasks})
         try:
-            with closing(runner.run(tasks, settings, jobs=jobs, time_limit=timeout)) as stream:
+            with closing(runner.run(tasks, settings, jobs=jobs, time_limit=timeout, shelf=shelf)) as stream:
                 for outcome in stream:
                     if folder:
                         folder.save(outcome.certificate, outcome.task.file)
@@ -61,6 +66,7 @@ def command(
             interrupted = True
             kept = f"; their certificates are in {out}" if out and finished else ""
             warn(f"Interrupted after {len(finished)} of {len(tasks)} claims{kept}.")
+    shelf.trim()
     outcomes = [finished[task.claim.id] for task in tasks if task.claim.id in finished]
     if as_json:
         print_json([_record(outcome, required, out) for outcome in outcomes])
