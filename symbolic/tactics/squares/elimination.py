@@ -1,0 +1,114 @@
+"""From a lower and an upper bound on f(z), for every vector z, to the best fact in which z does not appear.
+
+The two bounds differ by a quadratic in z, which is taken at its minimum. So convexity and the quadratic upper bound
+give the interpolation inequality, and a minimiser of a smooth function has gradient 0.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from certificates.logic.kernel import Theorem
+from certificates.logic.normal import monomial_term, normal, polynomial, polynomial_term
+from certificates.logic.notation import ZERO
+from certificates.logic.terms import VECTOR, Term, abstract, substitute
+from symbolic.tactics.facts import Clause, clauses
+from symbolic.tactics.rows import by_combination
+from symbolic.tactics.rules import generalize, specialize
+from symbolic.tactics.session import Session
+from symbolic.tactics.squares.conditions import Conditions
+from symbolic.tactics.squares.indices import Index, views
+from symbolic.tactics.squares.stated import gap
+
+
+class _Bound(NamedTuple):
+    """0 ≤ weight·value + Σ (square·z(i)² + linear·z(i))/scale + what has no z."""
+
+    clause: Clause
+    name: Term
+    value: Term
+    weight: Fraction
+    square: Term
+    linear: Term
+    scale: Term | None
+    """None unless a map's value at z was taken at its worst."""
+
+    def at(self, point: Term) -> Theorem:
+        return specialize(
+            self.clause.theorem, *(point if v is self.name else v for v in self.clause.variables)
+        )
+
+    @property
+    def others(self) -> list[Term]:
+        return [name for name in self.clause.variables if name is not self.name]
+
+    @property
+    def is_tight(self) -> bool:
+        """Whether it holds with equality where z is its other point."""
+        return any(v.sort == VECTOR and normal(gap(self.at(v).conclusion)) is ZERO for v in self.others)
+
+
+def _bound(clause: Clause, name: Term, z: Term, index: Index) -> _Bound | None:
+    values, entry = [], z(index.name)
+    parts: dict[tuple[Term, ...], Term] = defaultdict(lambda: ZERO)
+    for monomial, weight in polynomial(substitute(gap(clause.body), {name: z})).items():
+        holders = [atom for atom, _ in monomial if z in atom.free]
+        if len(holders) == 1 and holders[0].op == "app":
+            values.append((monomial, weight))
+        elif holders:
+            (view, *_) = views(monomial, (index,)) or [monomial]
+            moving = [atom for atom, power in view if z in atom.free for _ in range(power)]
+            if len(moving) > 2 or any(atom.op != "app" or atom.args[1] is not index.name for atom in moving):
+                return None
+            key = tuple(sorted(moving, key=lambda atom: atom is not entry))
+            parts[key] += weight * monomial_term(factor for factor in view if z not in factor[0].free)
+    mapped = {atom for key in parts for atom in key} - {entry}
+    if len(values) != 1 or len(mapped) > 1:
+        return None
+    value, weight = monomial_term(values[0][0]), values[0][1]
+    square, linear = parts[entry, entry], parts[entry,]
+    if not mapped:
+        return _Bound(clause, name, value, weight, square, linear, None)
+    (p,) = mapped
+    scale, cross = 4 * parts[p, p], parts[entry, p]
+    square, linear = scale * square - cross**2, scale * linear - 2 * cross * parts[p,]
+    return _Bound(clause, name, value, weight, square, linear, scale)
+
+
+def _combined(lower: _Bound, upper: _Bound, index: Index, conditions: Conditions) -> Theorem | None:
+    weights = abs(upper.weight), abs(lower.weight)
+    square, linear = (
+        normal(weights[0] * a * (1 if upper.scale is None else upper.scale) + weights[1] * b)
+        for a, b in ((lower.square, upper.square), (lower.linear, upper.linear))
+    )
+    curved = square > 0 if upper.scale is None else square < 0
+    if index.name in square.free or conditions.quickly(curved, frozenset(), rounds=1) is None:
+        return None
+    best = abstract(index.name, normal(-linear / square / 2))
+    weighted = [(lower.at(best), weights[0]), (upper.at(best), weights[1])]
+    whole = polynomial(sum((weight * gap(fact.conclusion) for fact, weight in weighted), ZERO))
+    return generalize(lower.others + upper.others, by_combination(polynomial_term(whole) >= 0, weighted))
+
+
+def eliminated(
+    universal: Sequence[Clause], indices: Sequence[Index], conditions: Conditions, session: Session
+) -> tuple[list[Clause], list[Clause]]:
+    """The new facts, and the old ones that they imply."""
+    z, derived, implied = session.variable(VECTOR), [], []
+    plain = [c for c in universal if c.guard is None and c.body.op == "le" and len(c.variables) <= 2]
+    for index in (index for index in indices if not index.rank and len(plain) > 1):
+        session.tick(2000 * len(plain))
+        names = ((clause, name) for clause in plain for name in clause.variables if name.sort == VECTOR)
+        bounds = [bound for clause, name in names if (bound := _bound(clause, name, z, index))]
+        for lower, upper in itertools.permutations(bounds, 2):
+            opposed = lower.value is upper.value and lower.weight > 0 > upper.weight
+            # With a map's value at z left in it, the new fact is of use only if it is about one point.
+            useful = lower.scale is None and (upper.scale is None or not lower.others)
+            if opposed and useful and lower.clause is not upper.clause:
+                session.tick(5000)
+                if fact := _combined(lower, upper, index, conditions):
+                    derived += clauses(fact, session)
+                    implied += [lower.clause, upper.clause] * (lower.is_tight and upper.is_tight)
+    return derived, implied
