@@ -27,6 +27,7 @@ from symbolic.language.expressions import Value
 from symbolic.language.functions import Body
 from symbolic.lemmas.elementary_maps import elementary_maps
 from symbolic.lemmas.in_context_maps import InContextMap, in_context
+from symbolic.lemmas.layer_shapes import raw_tokens, shaped
 from symbolic.lemmas.nested_products import multipliers, nested_products, stacked, sum_of_products
 from symbolic.lemmas.product_algebra import ARGUMENTS
 from symbolic.lemmas.relu_networks import (
@@ -45,12 +46,12 @@ from symbolic.lemmas.relu_networks import (
 from symbolic.lemmas.transformer_class import (
     STATE,
     Setting,
+    a_layer_can_be_added,
     an_mlp_is_a_layer,
     attended,
     heads_work_apart,
     one_head,
-    setting,
-    shaped,
+    raw_tokens_are_built,
     slot_weights,
 )
 
@@ -140,7 +141,7 @@ def updates_are_mlps(c: Context, affine: bool = False) -> None:
 @lemma
 def heads_and_an_mlp_are_a_layer(c: Context) -> None:
     """A layer can attend in slot u alone, and then apply an MLP."""
-    at, L = setting(c), c.size("L", min=0)
+    at, L = Setting(c), c.size("L", min=0)
     d, e, D = at.d, at.e, at.width
     S, F, s, v = (
         c.data("S", STATE),
@@ -148,10 +149,10 @@ def heads_and_an_mlp_are_a_layer(c: Context) -> None:
         c.parameter("s", e),
         c.parameter("v", e),
     )
-    c.assume(at.transformer(L, D, S), is_mlp(at.network, at.depth, D, D, F))
+    c.assume(at.built(L, D, S), is_mlp(at.network, at.depth, D, D, F))
 
     def layer(Z: InContextMap) -> Expr:
-        return at.transformer(L + 1, D, Lambda(lambda mu, x: F(Z(mu, x)), *ARGUMENTS))
+        return at.built(L + 1, D, Lambda(lambda mu, x: F(Z(mu, x)), *ARGUMENTS))
 
     def attends(Z: InContextMap, mu: Expr, x: Expr) -> Expr:
         nu, z = push_forward(lambda y: shaped(S(mu, y), D), at.seen(mu, x)), shaped(S(mu, x), D)
@@ -164,7 +165,7 @@ def heads_and_an_mlp_are_a_layer(c: Context) -> None:
     c.claim(goal)
     weights = slot_weights(D, d, s, v)
     Z = attended(S, at.seen, D, e, *weights)
-    c.by_definition(layer(Z), D, S, e, F, *weights)
+    c.use(a_layer_can_be_added, D=D, H=e, E=D, **dict(zip("WQK", weights, strict=False)))
     with c.fix("mu", ARGUMENTS[0]) as mu, c.fix("x", ROW) as x:
         apart = c.use(heads_work_apart, D=D, start=d, nu=push_forward(S(mu), at.seen(mu, x)), z=S(mu, x))
         with c.fix("a", below=d) as a:
@@ -189,7 +190,7 @@ def _reached(c: Context, at: Setting) -> Expr:
                 lambda mu, x: _holds(d, e, S(mu, x), x, _affine(d, p, x), P(mu, x), W(mu, x)), *contexts
             )
 
-        return exists(lambda S: at.transformer(L, at.width, S) & holds(S), STATE)
+        return exists(lambda S: at.built(L, at.width, S) & holds(S), STATE)
 
     return c.define("reached", Lambda(reached, Reals(), Reals(e, d + 3), *[Maps(*contexts, Reals(e))] * 2))
 
@@ -205,7 +206,7 @@ def _maps(c: Context, at: Setting, names: str) -> list[Expr]:
 @lemma
 def first_layer_sets_the_slots(c: Context) -> None:
     """Step A: the first layer widens the token."""
-    at = setting(c)
+    at = Setting(c)
     d, e, reached, (P, W) = at.d, at.e, _reached(c, at), _maps(c, at, "P W")
     p, start = (
         c.parameter("p", e, d + 3),
@@ -216,10 +217,12 @@ def first_layer_sets_the_slots(c: Context) -> None:
         c.use(relu_copies, D=d, w=zeros(d), b=value)
     constants = {name: Lambda(lambda _, k=k: k * ones(e), Reals(d)) for name, k in (("P", 1), ("W", 0))}
     F, slots = c.obtain(c.use(mlps_fill_the_slots, D=d, **constants), "F")
-    raw = Lambda(lambda mu, x: x, *ARGUMENTS)
-    c.by_definition(at.transformer(0, d, raw))
-    c.use(an_mlp_is_a_layer, L=0, D=d, outputs=at.width, S=raw, F=F)
-    c.by_definition(reached(1, p, P, W), Lambda(lambda mu, x: F(x), *ARGUMENTS), by=[slots[1], start])
+    raw = raw_tokens(d)
+    c.use(raw_tokens_are_built)
+    c.use(an_mlp_is_a_layer, L=0, D=d, E=at.width, S=raw, F=F)
+    c.by_definition(
+        reached(1, p, P, W), Lambda(lambda mu, x: F(raw(mu, x)), *ARGUMENTS), by=[slots[1], start]
+    )
 
 
 def _updated(product: Expr, keep: Value, total: Expr, next_product: Expr, next_total: Expr) -> Expr:
@@ -229,7 +232,7 @@ def _updated(product: Expr, keep: Value, total: Expr, next_product: Expr, next_t
 @lemma
 def a_layer_takes_one_factor(c: Context) -> None:
     """Steps B and C: a layer multiplies by one factor, and keeps the product or adds it to the sum."""
-    at, L, keep = setting(c), c.size("L", min=0), c.parameter("keep")
+    at, L, keep = Setting(c), c.size("L", min=0), c.parameter("keep")
     d, e, reached, gamma = at.d, at.e, _reached(c, at), elementary_maps(c, at.d)
     p, q, Phi = c.parameter("p", e, d + 3), c.parameter("q", e, d + 3), c.parameter("Phi", multipliers(e))
     P, W, P_next, W_next = _maps(c, at, "P W P_next W_next")
@@ -271,7 +274,7 @@ def a_layer_takes_one_factor(c: Context) -> None:
 @lemma
 def construction_under_any_view(c: Context) -> None:
     """NT + 2 layers compute G_Φ of the measure that the query sees."""
-    at = setting(c)
+    at = Setting(c)
     d, e, reached = at.d, at.e, _reached(c, at)
     G, nested, Phi = sum_of_products(c, d, e), nested_products(c, e), c.parameter("Phi", multipliers(e))
     N, T = G.N, G.T
@@ -280,15 +283,12 @@ def construction_under_any_view(c: Context) -> None:
     def total(n: Value) -> Expr:
         return in_context(d, lambda mu, x: G.with_mlp(nested, Phi, at.seen(mu, x), x, n))
 
-    def computes(S: Expr) -> Expr:
-        return _everywhere(d, lambda mu, x: shaped(S(mu, x), e) == total(N)(mu, x))
-
-    goal = exists(lambda S: at.transformer(N * T + 2, e, S) & computes(S), STATE)
+    goal = at.some(N * T + 2, lambda S: _everywhere(d, lambda mu, x: S(mu, x) == total(N)(mu, x)))
     c.claim(goal)
 
     def slots(n: Value, t: Value) -> tuple[Expr, Expr, Expr]:
         so_far = in_context(d, lambda mu, x: nested(t, Phi, G.factors(n, at.seen(mu, x), x)))
-        return G.table[:, n, t], so_far, total(n)
+        return array(e, lambda h: G.table(h, n, t)), so_far, total(n)
 
     def before(n: Value, t: Value) -> Expr:
         return reached(1 + n * T + t, *slots(n, t))
@@ -312,5 +312,6 @@ def construction_under_any_view(c: Context) -> None:
     with c.fix("h", below=e) as h:
         c.use(coordinates_are_networks, D=at.width, a=d + 2 * e + h)
     c.axiom("natural_closure", N, T)()
-    c.use(an_mlp_is_a_layer, L=N * T + 1, D=at.width, outputs=e, S=S, F=read_out)
+    last = c.use(an_mlp_is_a_layer, L=N * T + 1, D=at.width, E=e, S=S, F=read_out)
+    c.obtain(c.meaning(last), "B")
     c.exhibit(goal, Lambda(lambda mu, x: read_out(S(mu, x)), *ARGUMENTS), by=state[1], unfold=[])

@@ -28,8 +28,11 @@ from symbolic.lemmas.elementary_maps import (
     parameters_fit_one_vector,
 )
 from symbolic.lemmas.families import finite_choice
+from symbolic.lemmas.images import reduces
 from symbolic.lemmas.in_context_maps import (
     any_context,
+    ball,
+    bounded,
     compact,
     elementary,
     in_context,
@@ -38,6 +41,7 @@ from symbolic.lemmas.in_context_maps import (
     token_set,
     weakly_continuous,
 )
+from symbolic.lemmas.layer_shapes import belongs
 from symbolic.lemmas.product_algebra import (
     FACTORS,
     MAP,
@@ -53,7 +57,7 @@ from symbolic.lemmas.product_algebra import (
     pad_with_zeros,
     sizes_of,
 )
-from symbolic.lemmas.token_sets import compact_is_bounded
+from symbolic.lemmas.token_sets import compact_is_bounded, unit_ball_is_compact
 
 TABLES = Maps(Reals(), TABLE)
 """A table of parameters for each coordinate of the output."""
@@ -132,31 +136,92 @@ def elementary_maps_are_members(c: Context) -> None:
     c.exhibit(A.holds(F), 1, 1, unfold=[])
 
 
-@lemma
-def elementary_products_form_an_algebra(c: Context, no_terms: bool = False) -> None:
-    """The sums of products of elementary maps hold the constants, and are closed under sums and products."""
-    d = c.size("d")
-    A = algebra(c, elementary_maps(c, d))
+def _is_an_algebra(A: Algebra, no_terms: bool = False) -> tuple[Expr, Expr]:
+    """It holds the constants, and is closed under sums and products."""
+    contexts, tokens = A.maps.parts[0], A.maps.values.parts[0]
 
     def constant(b: Value) -> Expr:
-        F = as_map(lambda mu, x: b)
+        F = Lambda(lambda mu, x: b, contexts, tokens)
         return A.spanned(0, 1, F) if no_terms else A.holds(F)
 
     def closed(F: Expr, G: Expr) -> Expr:
-        results = as_map(lambda mu, x: F(mu, x) + G(mu, x)), as_map(lambda mu, x: F(mu, x) * G(mu, x))
-        return implies(A.holds(F), A.holds(G), all_of(*map(A.holds, results)))
+        return implies(A.holds(F), A.holds(G), all_of(*map(A.holds, _combined(F, G))))
 
-    c.claim(forall(constant), forall(closed, MAP, MAP))
-    if no_terms:
-        with c.counterexample(d=1), c.deny(forall(constant) & forall(closed, MAP, MAP)) as claimed:
-            c.obtain(c.meaning(claimed[0](1)), "table")[1](point_mass(zeros(1)), zeros(1))
-        return
+    return forall(constant), forall(closed, A.maps, A.maps)
+
+
+def _combined(F: Expr, G: Expr) -> list[Expr]:
+    spaces = F.space.parts[0], F.space.values.parts[0]
+    return [
+        Lambda(lambda mu, x: F(mu, x) + G(mu, x), *spaces),
+        Lambda(lambda mu, x: F(mu, x) * G(mu, x), *spaces),
+    ]
+
+
+@lemma
+def formulas_form_an_algebra(c: Context) -> None:
+    """The formulas of the sums of products of elementary maps form an algebra, whatever the measure is."""
+    d = c.size("d")
+    A = algebra(c, elementary_maps(c, d))
+    c.claim(*_is_an_algebra(A))
     c.use(constants_are_elementary, b=1)
     with c.fix("b") as b:
         c.use(elementary_maps_are_members, a=zeros(d), b=b, c=0, v=0)
     with c.fix("F", MAP) as F, c.fix("G", MAP) as G, c.suppose(A.holds(F), A.holds(G)):
         both = [c.use(closure, F=F, G=G) for closure in (algebra_adds, algebra_multiplies)]
         c.have(all_of(*(fact.formula for fact in both)))
+
+
+@lemma
+def elementary_products_form_an_algebra(c: Context, no_terms: bool = False) -> None:
+    """The sums of products of elementary maps hold the constants, and are closed under sums and products."""
+    d = c.size("d")
+    Omega = token_set(c, d)
+    A = algebra(c, elementary_maps(c, d), Omega)
+    c.assume(bounded(Omega))
+    claims = _is_an_algebra(A, no_terms)
+    c.claim(*claims)
+    with (c.counterexample if no_terms else c.example)(d=1, Omega=ball(1)):
+        c.use(unit_ball_is_compact)
+        if no_terms:
+            with c.deny(all_of(*claims)) as claimed:
+                c.obtain(c.meaning(claimed[0](1)), "table")[1](point_mass(zeros(1)), zeros(1))
+            return
+    constants, closed = c.use(formulas_form_an_algebra)
+
+    def listed(N: Expr, T: Expr, F: Expr) -> Expr:
+        return exists(lambda table: agree(F, A.total(N, T, table)), TABLE)
+
+    def formula_of(member: Fact) -> tuple[Expr, Fact]:
+        """The formula of a member, on all measures, and that the two agree on P(Ω) × Ω."""
+        N, T, spanned = sizes_of(c, member)
+        table, agreement = c.obtain(c.meaning(spanned), "table")
+        F = A.total(N, T, table)
+        c.exhibit(listed(N, T, F), table, unfold=[])
+        c.exhibit(exists(lambda N, T: all_of(natural(N), natural(T), listed(N, T, F))), N, T, unfold=[])
+        return F, agreement
+
+    def restricted(F: Expr, member: Fact, *agreements: Fact) -> Fact:
+        N, T, spanned = sizes_of(c, member)
+        table, formula = c.obtain(spanned, "table")
+        with any_context(c, Omega) as (mu, x):
+            formula(mu, x)
+            reduces(c, F(mu, x) == A.total(N, T, table)(mu, x), *(each(mu, x) for each in agreements))
+        c.by_definition(A.spanned(N, T, F), table)
+        return c.exhibit(A.holds(F), N, T, unfold=[])
+
+    with c.fix("b") as b:
+        restricted(as_map(lambda mu, x: b), constants(b))
+    with (
+        c.fix("F", A.maps) as F,
+        c.suppose(belongs(A.maps, F)),
+        c.fix("G", A.maps) as G,
+        c.suppose(belongs(A.maps, G)),
+        c.suppose(A.holds(F), A.holds(G)) as given,
+    ):
+        formulas, agreements = zip(*map(formula_of, given), strict=True)
+        results = zip(_combined(F, G), closed(*formulas), strict=True)
+        c.have(all_of(*(restricted(H, member, *agreements).formula for H, member in results)), unfold=[])
 
 
 def _close(Omega: Expr, F: Body, target: Body, eps: Expr) -> Expr:
@@ -176,7 +241,7 @@ def stone_weierstrass_applies(c: Context) -> None:
     goal = exists(lambda N, T: all_of(natural(N), natural(T), _approximable(A, Omega, N, T, target, eps)))
     c.claim(goal)
     c.use(compact_is_bounded)
-    c.use(elementary_products_form_an_algebra)
+    c.use(formulas_form_an_algebra)
     with c.fix("F", MAP) as F, c.suppose(A.holds(F)):
         c.use(algebra_is_continuous, F=F)
 

@@ -46,7 +46,7 @@ from symbolic.lemmas.images import (
 from symbolic.lemmas.in_context_maps import point_mass
 from symbolic.lemmas.lipschitz_contexts import UNIT, Lipschitz
 from symbolic.lemmas.masked_attention import masked_attention
-from symbolic.lemmas.masked_transformers import KEEPING, LAYER, LAYERS, Stacks
+from symbolic.lemmas.masked_transformers import KEEPING, LAYER, LAYERS, Stacks, the_past_is_the_mask
 from symbolic.lemmas.masking import (
     CONTEXTS,
     EVENT,
@@ -220,7 +220,8 @@ def equal_tokens_hide_the_times(c: Context, other_query: bool = False) -> None:
                     unfold=[m.moved],
                 )
             alone = c.axiom("measure_extensionality", seen, point_mass(y))()
-            steps = m.deeper(c, k), definition(c, m.compose), alone, output(rho, r)
+            past = c.use(the_past_is_the_mask, mu=image, t=r)
+            steps = m.deeper(c, k), definition(c, m.compose), past, alone, output(rho, r)
             reduces(c, identical(m.stack(k + 1, N)(rho, x, r), following), *steps)
         c.exhibit(fixed(k + 1), following, unfold=[])
 

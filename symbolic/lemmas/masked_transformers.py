@@ -8,13 +8,19 @@ from symbolic.language import (
     Maps,
     Measures,
     Reals,
+    all_of,
     array,
+    every,
     exists,
     forall,
     identical,
     implies,
+    indicator,
     lemma,
     natural,
+    ones,
+    probability,
+    weighted,
 )
 from symbolic.language.functions import Body
 from symbolic.lemmas.causal_maps import (
@@ -22,7 +28,6 @@ from symbolic.lemmas.causal_maps import (
     CLOCK,
     IDENTITY,
     MAP,
-    Causality,
     Composition,
     composition_is_causal_and_identifiable,
     contexts_are_closed,
@@ -38,10 +43,12 @@ from symbolic.lemmas.identifiable_maps import (
     uniform_limits_are_identifiable,
 )
 from symbolic.lemmas.images import definition, evident_probability, reduces
+from symbolic.lemmas.in_context_maps import ball
 from symbolic.lemmas.masked_attention import AVERAGING, unmasked_attention
 from symbolic.lemmas.masking import (
     CONTEXTS,
     RISING,
+    SPACE_TIME,
     TOKEN,
     Masks,
     constant,
@@ -58,20 +65,28 @@ KEEPING = Lambda(lambda k, mu, x: x, Reals(), Measures(TOKEN), TOKEN)
 """Layers that change nothing."""
 
 
-def masked(m: Masks, layer: Body) -> Expr:
-    """The layer, applied to the tokens of μ_t."""
-    return space_time_map(lambda mu, x, t: layer(tokens_of(m.mask(mu, t)), x))
+def _past(m: Masks, mu: Expr, t: Expr) -> Expr:
+    mass = m.mass(mu, t)
+    return weighted(lambda z: indicator(z.second <= t) / (mass + indicator(mass == 0)), mu)
 
 
 class Stacks(Composition):
-    """Also defines stack(L)(N): the first L layers of N, each masked, composed by ⋄."""
+    """Also defines stack(L)(N): the first L layers of N, each masked, composed by ⋄.
+
+    A token attends to past(μ, t). That is μ_t, and is empty where μ has no mass up to t and μ_t is not defined.
+    """
 
     def __init__(self, c: Context) -> None:
         super().__init__(c)
+        self.past = c.define("past", Lambda(lambda mu, t: _past(self, mu, t), SPACE_TIME, Reals()))
         (self.stack,) = c.sequences(
-            lambda k, stack: Lambda(lambda N: self.compose(masked(self, N(k)), stack(N)), LAYERS),
-            stack=Lambda(lambda _: IDENTITY, LAYERS),
+            lambda k, stack: Lambda(lambda N: self.compose(self.masked(N(k)), stack(N)), LAYERS),
+            stack=Lambda(lambda N: IDENTITY, LAYERS),
         )
+
+    def masked(self, layer: Body) -> Expr:
+        """The layer, applied to the tokens of μ_t."""
+        return space_time_map(lambda mu, x, t: layer(tokens_of(self.past(mu, t)), x))
 
     def deeper(self, c: Context, k: Expr) -> Fact:
         """The equation for stack(k + 1)."""
@@ -82,22 +97,35 @@ class Stacks(Composition):
 
 
 @lemma
+def the_past_is_the_mask(c: Context) -> None:
+    """A token whose past has mass attends to μ_t."""
+    m, mu, t = Stacks(c), c.data("mu", SPACE_TIME), c.data("t")
+    c.assume(m.mass(mu, t) > 0)
+    goal = m.past(mu, t) == m.mask(mu, t)
+    c.claim(goal)
+    unfolded = definition(c, m.past), definition(c, m.mask)
+    reduces(c, goal, *unfolded, c.have(indicator(m.mass(mu, t) == 0) == 0, unfold=[]))
+
+
+@lemma
 def masked_layers_are_causal_and_identifiable(c: Context) -> None:
     """Any in-context map, applied to the tokens of μ_t, is causal and identifiable."""
-    m, A, N = Causality(c), c.parameter("A", CLASS), c.parameter("N", LAYER)
-    closed, G = c.assume(m.closed(A)), masked(m, N)
+    m, A, N = Stacks(c), c.parameter("A", CLASS), c.parameter("N", LAYER)
+    closed, G = c.assume(m.closed(A)), m.masked(N)
     c.claim(m.both(A, G))
     with c.example(A=CONTEXTS, N=Lambda(lambda _, x: x, Measures(TOKEN), TOKEN)):
         c.use(contexts_are_closed)
 
-    def idempotent(mu: Expr, t: Expr) -> Fact:
-        closed(mu, t)
-        return c.use(masks_nest, mu=mu, s=t, t=t)
+    def idempotent(mu: Expr, t: Expr) -> list[Fact]:
+        """Rewrites the past of μ, and that of μ_t, as μ_t."""
+        closed(mu, t), closed(m.mask(mu, t), t)
+        pasts = [c.use(the_past_is_the_mask, mu=nu, t=t) for nu in (mu, m.mask(mu, t))]
+        return [*pasts, c.use(masks_nest, mu=mu, s=t, t=t)]
 
     with m.showing_causal(c, A, G) as (mu, x, t):
-        reduces(c, identical(G(mu, x, t), G(m.mask(mu, t), x, t)), idempotent(mu, t))
+        reduces(c, identical(G(mu, x, t), G(m.mask(mu, t), x, t)), *idempotent(mu, t))
     with m.showing_identifiable(c, A, G) as (mu, x, s, t, same):
-        steps = idempotent(mu, s), idempotent(mu, t), same
+        steps = *idempotent(mu, s), *idempotent(mu, t), same
         reduces(c, identical(G(m.mask(mu, s), x, s), G(m.mask(mu, t), x, t)), *steps)
 
 
@@ -114,7 +142,7 @@ def masked_stacks_are_causal_and_identifiable(c: Context) -> None:
     def step(k: Expr, _: Fact) -> None:
         moves_contexts(c, m, m.stack(k, N))
         c.use(masked_layers_are_causal_and_identifiable, A=CONTEXTS, N=N(k))
-        maps = {"Gamma_1": m.stack(k, N), "Gamma_2": masked(m, N(k))}
+        maps = {"Gamma_1": m.stack(k, N), "Gamma_2": m.masked(N(k))}
         c.use(composition_is_causal_and_identifiable, A=CONTEXTS, B=CONTEXTS, **maps)
         reduces(c, m.both(CONTEXTS, m.stack(k + 1, N)), m.deeper(c, k))
 
@@ -130,6 +158,8 @@ def masked_transformers_are_causal_and_identifiable(c: Context, masks: bool = Tr
     weights = {name: c.parameter(name, Maps(*[Reals()] * 5)) for name in shapes}
     F = c.parameter("F", Maps(Reals(), TOKEN, TOKEN))
 
+    N = c.parameter("N", LAYERS)
+
     def layer(n: Expr) -> Expr:
         own = (
             array((H(n), rows(n), columns(n)), weights[name](n)) for name, (rows, columns) in shapes.items()
@@ -137,12 +167,24 @@ def masked_transformers_are_causal_and_identifiable(c: Context, masks: bool = Tr
         attend = unmasked_attention(*own)
         return Lambda(lambda mu, x: F(n, attend(mu, x)), Measures(TOKEN), TOKEN)
 
-    layers = c.define("layer", Lambda(layer))
-    stack = m.stack(L, layers)
+    def is_layer(n: Expr) -> Expr:
+        def on_bounded_tokens(r: Expr, mu: Expr, x: Expr) -> Expr:
+            return implies(probability(mu, ball(d(n), r)), identical(N(n, mu, x), layer(n)(mu, x)))
+
+        sizes = all_of(*(natural(size(n)) for size in (H, d, k, v)), k(n) >= 1)
+        return sizes & forall(on_bounded_tokens, Reals(), Measures(TOKEN), TOKEN)
+
+    c.assume(every(L, is_layer))
+    stack = m.stack(L, N)
     transformer = stack if masks else space_time_map(lambda mu, x, _: stack(mu, x, 1))
     c.claim(m.both(CONTEXTS, transformer))
     averaging = {name: value for name, value in AVERAGING.items() if name != "Omega"}
-    values = averaging | {"L": 1, "F": Lambda(lambda _, x: x, Reals(), TOKEN)}
+    one = ones(1, 1, 1)
+    values = averaging | {
+        "L": 1,
+        "F": Lambda(lambda _, x: x, Reals(), TOKEN),
+        "N": Lambda(lambda _: unmasked_attention(one, 0 * one, one, one)),
+    }
     c.example(**values)
     if not masks:
         with c.counterexample(**values):
@@ -151,7 +193,7 @@ def masked_transformers_are_causal_and_identifiable(c: Context, masks: bool = Tr
                 tokens_differ(c, c.meaning(wrong)(RISING, constant(0), 0))
         return
     c.use(contexts_are_closed)
-    c.use(masked_stacks_are_causal_and_identifiable, N=layers)
+    c.use(masked_stacks_are_causal_and_identifiable)
 
 
 @lemma

@@ -59,30 +59,35 @@ def nested_products(c: Context, e: Expr) -> Expr:
 
 @dataclass(frozen=True)
 class SumOfProducts:
-    """G of Eq. (24), with N terms of T factors. `table[h, n, t]` lists the parameters of a factor's coordinate h."""
+    """G of Eq. (24), with N terms of T factors. `table(h, n, t)` lists the parameters of a factor's coordinate h."""
 
     gamma: Expr
+    e: Expr
     N: Expr
     T: Expr
     table: Expr
 
     def factors(self, n: Value, mu: Expr, x: Expr) -> Expr:
-        return Lambda(lambda t: array(self.table.shape[0], lambda h: self.gamma(self.table[h, n, t], mu, x)))
+        return Lambda(lambda t: array(self.e, lambda h: self.gamma(self.table(h, n, t), mu, x)))
 
     def exact(self, product: Expr, mu: Expr, x: Expr) -> Expr:
         def term(n: Expr, h: Expr) -> Expr:
-            return product(self.T, Lambda(lambda t: self.factors(n, mu, x)(t)[h]))
+            return product(self.T, Lambda(lambda t: self.gamma(self.table(h, n, t), mu, x)))
 
-        return array(self.table.shape[0], lambda h: Sum(self.N, lambda n: term(n, h)))
+        return array(self.e, lambda h: Sum(self.N, lambda n: term(n, h)))
 
     def with_mlp(self, nested: Expr, Phi: Expr, mu: Expr, x: Expr, terms: Value = None) -> Expr:
         """G_Φ, or the sum of its first terms."""
         return Sum(self.N if terms is None else terms, lambda n: nested(self.T, Phi, self.factors(n, mu, x)))
 
 
+def tables(d: Expr) -> Space:
+    return Maps(Reals(), Reals(), Reals(), Reals(d + 3))
+
+
 def sum_of_products(c: Context, d: Expr, e: Expr) -> SumOfProducts:
     N, T = c.size("N", min=0), c.size("T")
-    return SumOfProducts(elementary_maps(c, d), N, T, c.parameter("table", e, N, T, d + 3))
+    return SumOfProducts(elementary_maps(c, d), e, N, T, c.parameter("table", tables(d)))
 
 
 @lemma
@@ -216,7 +221,7 @@ def multiplier_suffices(c: Context) -> None:
     c.claim(goal)
     bound, each = c.obtain(c.use(elementary_is_bounded), "bound")
     C, common = c.obtain(
-        c.use(a_finite_table_is_bounded, f=Lambda(lambda h, n, t: bound(G.table[h, n, t]))), "C"
+        c.use(a_finite_table_is_bounded, f=Lambda(lambda h, n, t: bound(G.table(h, n, t)))), "C"
     )
     R = C + 2 * (C + 1) ** T
     eta, _ = c.obtain(c.use(_tolerance, size=N * (C + 1) ** T), "eta")
@@ -228,7 +233,7 @@ def multiplier_suffices(c: Context) -> None:
         with c.fix("n", below=N) as n:
             g = G.factors(n, mu, x)
             with c.fix("t", below=T) as t, c.fix("j", below=e) as j:
-                each(G.table[j, n, t], mu, x), common[1](j, n, t)
+                each(G.table(j, n, t), mu, x), common[1](j, n, t)
                 c.have(abs(g(t)[j]) <= C, unfold=[])
             c.use(nested_product_error, C=C, R=R, eta=eta, error=error, Phi=Phi, g=g)(h)
         gaps = Lambda(

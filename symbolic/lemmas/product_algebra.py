@@ -5,6 +5,7 @@ Every product in a sum has the same number T of factors, as in the paper. So the
 
 from dataclasses import dataclass
 
+from certificates.logic.spaces import Space
 from symbolic.language import (
     Context,
     Expr,
@@ -25,6 +26,7 @@ from symbolic.language import (
 from symbolic.language.expressions import Value
 from symbolic.language.functions import Body
 from symbolic.lemmas.families import joined, split_sum
+from symbolic.lemmas.in_context_maps import throughout
 from symbolic.lemmas.relu_networks import ROW
 
 ARGUMENTS = Measures(ROW), ROW
@@ -55,6 +57,10 @@ class Algebra:
     product: Expr
     spanned: Expr
 
+    @property
+    def maps(self) -> Space:
+        return self.spanned.space.values.values.parts[0]
+
     def term(self, T: Value, factors: Expr, mu: Expr, x: Expr) -> Expr:
         return self.product(T, Lambda(lambda t: self.gamma(factors(t), mu, x)))
 
@@ -69,15 +75,25 @@ class Algebra:
         return exists(lambda p: forall(lambda mu, x: self.gamma(p, mu, x) == value, *ARGUMENTS), ROW)
 
 
-def algebra(c: Context, gamma: Expr | None = None) -> Algebra:
-    """Define the sums of products of a family; by default, of an arbitrary one."""
+def algebra(c: Context, gamma: Expr | None = None, Omega: Expr | None = None) -> Algebra:
+    """Define the sums of products of a family, by default an arbitrary one; with Ω, as functions on P(Ω) × Ω."""
     family = c.parameter("gamma", Maps(ROW, MAP)) if gamma is None else gamma
     parts = Algebra(family, products(c), family)
+    tokens = ROW if Omega is None else Omega.space.parts[0]
 
     def spanned(N: Expr, T: Expr, F: Expr) -> Expr:
-        return exists(lambda table: agree(F, parts.total(N, T, table)), TABLE)
+        def lists(table: Expr) -> Expr:
+            total = parts.total(N, T, table)
+            return (
+                agree(F, total)
+                if Omega is None
+                else throughout(Omega, lambda mu, x: F(mu, x) == total(mu, x))
+            )
 
-    return Algebra(family, parts.product, c.define("spanned", Lambda(spanned, Reals(), Reals(), MAP)))
+        return exists(lists, Maps(Reals(), Reals(), family.space.parts[0]))
+
+    maps = Maps(Measures(tokens), tokens, Reals())
+    return Algebra(family, parts.product, c.define("spanned", Lambda(spanned, Reals(), Reals(), maps)))
 
 
 def agree(F: Body, G: Body) -> Expr:

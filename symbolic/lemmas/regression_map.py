@@ -37,7 +37,7 @@ from symbolic.lemmas.in_context_maps import (
     token_set,
     weakly_continuous,
 )
-from symbolic.lemmas.relu_networks import relu_networks
+from symbolic.lemmas.layer_shapes import reads_by_integrals
 from symbolic.lemmas.token_sets import (
     ball_is_bounded,
     compact_is_bounded,
@@ -45,8 +45,8 @@ from symbolic.lemmas.token_sets import (
     reach,
     unit_ball_is_compact,
 )
-from symbolic.lemmas.transformer_class import transformers
-from symbolic.lemmas.universality import UNMASKED, approximated, needs_layers, transformers_are_universal
+from symbolic.lemmas.transformer_class import Transformers, unmasked
+from symbolic.lemmas.universality import approximated, needs_layers, transformers_are_universal
 from symbolic.lemmas.vectors import zero_norm
 
 
@@ -154,7 +154,8 @@ def regularised_moments_are_regular(c: Context) -> None:
 def regression_is_learned_in_context(c: Context, no_layers: bool = False) -> None:
     """For λ > 0 the ridge prediction W(μ)·u is continuous, and so a transformer approximates it."""
     (d, e), (lam, eps) = c.sizes("d d_out"), c.parameters("lambda eps")
-    transformer, Omega = transformers(c, d + e, e, relu_networks(c), 1, UNMASKED), token_set(c, d + e)
+    Omega = token_set(c, d + e)
+    at = Transformers(c, unmasked(Omega), e)
     contexts = Measures(Reals(d + e))
     W = c.data("W", Maps(contexts, Reals(e, d)))
     c.assume(compact(Omega), lam > 0, eps > 0)
@@ -166,8 +167,7 @@ def regression_is_learned_in_context(c: Context, no_layers: bool = False) -> Non
     solution = c.assume(forall(solves, contexts))
     prediction = in_context(d + e, lambda mu, x: W(mu) @ x[:d])
     goal = approximated(
-        transformer,
-        e,
+        at,
         lambda S: throughout(Omega, lambda mu, x: norm2(S(mu, x) - prediction(mu, x)) <= eps**2),
         no_layers,
     )
@@ -177,8 +177,9 @@ def regression_is_learned_in_context(c: Context, no_layers: bool = False) -> Non
     def quotient(mu: Expr) -> Expr:
         return Integral(mu, lambda z: z[0] * z[1]) / (Integral(mu, lambda z: z[0] ** 2) + 1) * ones(1, 1)
 
+    slope = Lambda(quotient, Measures(Reals(2)))
     instance = c.counterexample if no_layers else c.example
-    with instance(d=1, d_out=1, lambda_=1, eps=1, Omega=ball(2), W=Lambda(quotient, Measures(Reals(2)))):
+    with instance(d=1, d_out=1, lambda_=1, eps=1, Omega=ball(2), W=slope):
         c.use(unit_ball_is_compact, d=2)
         with c.fix("mu", Measures(Reals(2))) as mu, c.suppose(probability(mu, ball(2))):
             square = c.use(second_moments_nonnegative, mu=mu, a=ones(1))
@@ -187,6 +188,7 @@ def regression_is_learned_in_context(c: Context, no_layers: bool = False) -> Non
                 second, cross = _moments(mu, d, lam)
                 c.have((W(mu) @ second)[h, a] == cross[h, a], by=[h == 0, a == 0])
         if no_layers:
+            reads_by_integrals(c, slope, lambda z: z[0] * z[1], lambda z: z[0] ** 2)
             return needs_layers(c, goal, "L", "S")
 
     c.use(compact_is_bounded, d=d + e)

@@ -34,23 +34,20 @@ def relu_networks(c: Context) -> Expr:
     """Define network(k, D, f): the function f on ℝᴰ is a ReLU network with k hidden layers, of any widths."""
 
     def affine(D: Expr, f: Expr) -> Expr:
-        return exists(
-            lambda w, b: forall(lambda z: f(z) == Sum(D, lambda a: w(a) * z(a)) + b, ROW), ROW, Reals()
-        )
+        return exists(lambda w, b: forall(lambda z: f(z) == w @ array(D, z) + b, ROW), Reals(D), Reals())
 
     def deeper(_: Expr, network: Expr) -> Expr:
-        def combines(D: Expr, f: Expr, M: Expr, w: Expr, unit: Expr) -> Expr:
-            return all_of(
-                natural(M),
-                every(M, lambda m: network(D, unit(m))),
-                forall(lambda z: f(z) == Sum(M, lambda m: w(m) * relu(unit(m, z))), ROW),
-            )
+        def combines(D: Expr, f: Expr, M: Expr) -> Expr:
+            def sums(w: Expr, unit: Expr) -> Expr:
+                return all_of(
+                    natural(M),
+                    every(M, lambda m: network(D, unit(m))),
+                    forall(lambda z: f(z) == Sum(M, lambda m: w[m] * relu(unit(m, z))), ROW),
+                )
 
-        return Lambda(
-            lambda D, f: exists(lambda *parts: combines(D, f, *parts), Reals(), ROW, Maps(Reals(), UNIT)),
-            Reals(),
-            UNIT,
-        )
+            return exists(sums, Reals(M), Maps(Reals(), UNIT))
+
+        return Lambda(lambda D, f: exists(lambda M: combines(D, f, M)), Reals(), UNIT)
 
     return c.sequences(deeper, network=Lambda(affine, Reals(), UNIT))[0]
 
@@ -65,7 +62,7 @@ def affine_parts(c: Context, fact: Fact, name: str = "w") -> tuple[Expr, Expr, F
     return w, *c.obtain(rest, f"{name}_0")
 
 
-def _hidden_layer(c: Context, fact: Fact, name: str = "M") -> tuple[Expr, Expr, Expr, Fact]:
+def hidden_layer(c: Context, fact: Fact, name: str = "M") -> tuple[Expr, Expr, Expr, Fact]:
     M, rest = c.obtain(c.meaning(fact), name)
     w, rest = c.obtain(rest, f"w_{name}")
     return M, w, *c.obtain(rest, f"unit_{name}")
@@ -87,8 +84,8 @@ def networks_add(c: Context) -> None:
 
     def step(k: Expr, _: Fact) -> None:
         with c.suppose(network(k + 1, D, f), network(k + 1, D, g)) as given:
-            M, v, early, first = _hidden_layer(c, given[0])
-            N, w, late, second = _hidden_layer(c, given[1], "N")
+            M, v, early, first = hidden_layer(c, given[0])
+            N, w, late, second = hidden_layer(c, given[1], "N")
             weight, weights = joined(c, "weight", M, Lambda(lambda m: s * v(m)), Lambda(lambda m: t * w(m)))
             unit, units = joined(c, "unit", M, early, late)
             with c.fix("m", below=M + N) as m:
@@ -147,7 +144,7 @@ def networks_read_their_input(c: Context) -> None:
 
     def step(k: Expr, hypothesis: Fact) -> None:
         with c.fix("g", UNIT) as g, c.suppose(network(k + 1, D, g)) as given:
-            M, _, unit, parts = _hidden_layer(c, given)
+            M, _, unit, parts = hidden_layer(c, given)
             with c.fix("m", below=M) as m:
                 parts[1](m)
                 units = hypothesis(unit(m))
@@ -186,7 +183,7 @@ def networks_select(c: Context) -> None:
 
     def step(k: Expr, hypothesis: Fact) -> None:
         with c.fix("g", UNIT) as g, c.suppose(network(k + 1, m, g)) as given:
-            M, w, unit, parts = _hidden_layer(c, given)
+            M, w, unit, parts = hidden_layer(c, given)
             with c.fix("j", below=M) as j:
                 parts[1](j)
                 hypothesis(unit(j))
@@ -212,7 +209,7 @@ def coordinates_are_networks(c: Context) -> None:
 @lemma
 def mlps_side_by_side(c: Context) -> None:
     """Two MLPs on one input make an MLP with the outputs of both."""
-    network, (depth, D), (m, n) = relu_networks(c), c.parameters("depth D"), c.sizes("m n", min=0)
+    network, D, (depth, m, n) = relu_networks(c), c.parameter("D"), c.sizes("depth m n", min=0)
     F, G = c.data("F", Maps(Reals(D), Reals(m))), c.data("G", Maps(Reals(D), Reals(n)))
     first, second = map(c.assume, (is_mlp(network, depth, D, m, F), is_mlp(network, depth, D, n, G)))
     maps = Maps(Reals(D), Reals(m + n))
@@ -229,7 +226,9 @@ def mlps_side_by_side(c: Context) -> None:
             c.have(network(depth, D, output(a)), by=[parts[0](a), first(a)], unfold=[])
         with c.suppose(a >= m):
             c.have(network(depth, D, output(a)), by=[parts[1](a - m), second(a - m)], unfold=[])
-        c.have(network(depth, D, output(a)), unfold=[])
+        each = c.have(network(depth, D, output(a)), unfold=[])
+    with c.fix("y", D) as y, c.fix("z", D) as z, c.suppose(y == z), c.fix("a", below=m + n) as a:
+        c.use(networks_read_their_input, f=output(a), y=y, z=z, by=each(a))
     c.exhibit(
         exists(joins, maps),
         Lambda(lambda z: array(m + n, lambda a: output(a, z)), Reals(D)),

@@ -35,7 +35,6 @@ from symbolic.lemmas.compiler_rules import size_of_product
 from symbolic.lemmas.continuity import prove_continuous
 from symbolic.lemmas.deep_construction import construction_under_any_view
 from symbolic.lemmas.density import (
-    TABLES,
     coordinates_share_their_sizes,
     stone_weierstrass_applies,
     vector_target,
@@ -53,6 +52,7 @@ from symbolic.lemmas.in_context_maps import (
     token_set,
     weakly_continuous,
 )
+from symbolic.lemmas.layer_shapes import reads_by_integrals, shaped, states
 from symbolic.lemmas.nested_products import (
     SumOfProducts,
     multiplier_suffices,
@@ -61,14 +61,13 @@ from symbolic.lemmas.nested_products import (
     nesting,
     stacked,
     sum_of_products,
+    tables,
 )
-from symbolic.lemmas.product_algebra import ARGUMENTS, MULTIPLYING, TABLE, products
+from symbolic.lemmas.product_algebra import MULTIPLYING, products
 from symbolic.lemmas.relu_networks import is_mlp, relu_copies, relu_networks
 from symbolic.lemmas.token_sets import compact_is_bounded, unit_ball_is_compact
-from symbolic.lemmas.transformer_class import STATE, VIEW, shaped, transformers
+from symbolic.lemmas.transformer_class import Setting, Transformers, unmasked
 
-UNMASKED = Lambda(lambda mu, x: mu, *ARGUMENTS)
-"""Every token sees the whole context."""
 ORIGIN = point_mass(zeros(1))
 
 
@@ -87,6 +86,8 @@ def continuous_instance(c: Context, false: bool, dimension: int = 1, **values: V
     ):
         c.use(unit_ball_is_compact, d=dimension)
         prove_continuous(c, _mean, Omega)
+        if false:
+            reads_by_integrals(c, target, lambda y: y[0])
         yield
 
 
@@ -130,7 +131,9 @@ def elementary_products_are_dense(c: Context, empty: bool = False) -> None:
         return throughout(Omega, lambda mu, x: abs(total(mu, x) - target(mu, x)) <= eps)
 
     goal = exists(
-        lambda N, T: all_of(natural(N), natural(T), exists(lambda table: close(N, T, table), TABLE))
+        lambda N, T: all_of(
+            natural(N), natural(T), exists(lambda table: close(N, T, table), tables(d).values)
+        )
     )
     c.claim(goal)
     with continuous_instance(c, empty):
@@ -150,12 +153,12 @@ def vector_products_are_dense(c: Context, empty: bool = False) -> None:
     target, _ = vector_target(c, d, e, Omega)
 
     def G(N: Value, T: Expr, table: Expr) -> InContextMap:
-        return partial(SumOfProducts(gamma, N, T, shaped(table, e, N, T, d + 3)).exact, product)
+        return partial(SumOfProducts(gamma, e, N, T, Expr(table.written, tables(d))).exact, product)
 
     def close(N: Expr, T: Expr, table: Expr) -> Expr:
         return all_of(natural(N), natural(T), _within(Omega, G(0 if empty else N, T, table), target, eps))
 
-    goal = exists(close, Reals(), Reals(), TABLES)
+    goal = exists(close, Reals(), Reals(), tables(d))
     c.claim(goal)
     with continuous_instance(c, empty, d_out=1):
         if empty:
@@ -211,23 +214,27 @@ def one_mlp_replaces_the_products(c: Context, zero: bool = False) -> None:
 @lemma
 def nested_products_are_a_transformer(c: Context, no_layers: bool = False) -> None:
     """For every ReLU MLP Φ, the map G_Φ is exactly a transformer of NT + 2 layers."""
-    (d, e), depth, network = c.sizes("d d_out"), c.size("depth", min=0), relu_networks(c)
-    transformer = transformers(c, d, e, network, depth, UNMASKED)
+    (d, e), depth = c.sizes("d d_out"), c.size("depth", min=0)
+    Omega = token_set(c, d)
+    at = Transformers(c, unmasked(Omega), e, depth)
     G, nested, Phi = sum_of_products(c, d, e), nested_products(c, e), c.parameter("Phi", multipliers(e))
-    c.assume(is_mlp(network, depth, 2 * e, e, Phi))
+    c.assume(bounded(Omega), is_mlp(at.network, depth, 2 * e, e, Phi))
 
-    def computes(S: Expr) -> Expr:
-        return forall(
-            lambda mu, x: shaped(S(mu, x), e) == G.with_mlp(nested, Phi, mu, x), Measures(Reals(d)), Reals(d)
-        )
+    def computes(T: InContextMap) -> Expr:
+        return throughout(Omega, lambda mu, x: T(mu, x) == G.with_mlp(nested, Phi, mu, x))
 
-    goal = exists(lambda S: transformer(0 if no_layers else G.N * G.T + 2, e, S) & computes(S), STATE)
+    goal = at.some(0 if no_layers else G.N * G.T + 2, computes)
     c.claim(goal)
-    with _constant_factors(c, no_layers, d_out=2, depth=1, Phi=Lambda(lambda z: Sum(z) * ones(2), Reals(4))):
+    total = Lambda(lambda z: Sum(z) * ones(2), Reals(4))
+    with _constant_factors(c, no_layers, d_out=2, depth=1, Omega=ball(1), Phi=total):
+        c.use(unit_ball_is_compact)
         c.use(relu_copies, D=4, w=ones(4), b=0)
         if no_layers:
             return needs_layers(c, goal, "S")
-    c.use(construction_under_any_view, seen=UNMASKED)
+    S, built = c.obtain(c.use(construction_under_any_view, **at.view.values()), "S")
+    with any_context(c, Omega) as (mu, x):
+        built[1](mu, x)
+    c.exhibit(goal, S, unfold=[])
 
 
 @lemma
@@ -245,16 +252,14 @@ def printed_partial_products(c: Context) -> None:
     c.counterexample(d_out=1, t=1, Phi=exact, g=Lambda(lambda k: (2 + k) * ones(1)))
 
 
-def approximated(
-    transformer: Expr, e: Expr, close: Callable[[InContextMap], Expr], no_layers: bool = False
-) -> Expr:
-    """Some transformer into ℝᵉ is close."""
+def approximated(at: Transformers, close: Callable[[InContextMap], Expr], no_layers: bool = False) -> Expr:
+    """Some transformer is close."""
 
-    def fits(L: Expr, S: Expr) -> Expr:
-        layers = transformer(0 if no_layers else L, e, S)
-        return all_of(natural(L), layers, close(lambda mu, x: shaped(S(mu, x), e)))
+    def fits(L: Expr, T: Expr) -> Expr:
+        layers = at.transformer(0 if no_layers else L, at.e, T)
+        return all_of(natural(L), layers, close(lambda mu, x: shaped(T(mu, x), at.e)))
 
-    return exists(fits, Reals(), STATE)
+    return exists(fits, Reals(), states(at.d))
 
 
 def _as_seen(Omega: Expr, seen: InContextMap, body: Callable[[Expr, Expr, Expr], Expr]) -> Expr:
@@ -269,15 +274,15 @@ def _as_seen(Omega: Expr, seen: InContextMap, body: Callable[[Expr, Expr, Expr],
 @lemma
 def products_under_any_view(c: Context) -> None:
     """A transformer is within ε, in each coordinate, of G of the measure that the query sees."""
-    (d, e), network, seen = c.sizes("d d_out"), relu_networks(c), c.parameter("seen", VIEW)
-    transformer, G, product = transformers(c, d, e, network, 1, seen), sum_of_products(c, d, e), products(c)
-    Omega, eps = token_set(c, d), c.parameter("eps")
-    c.assume(bounded(Omega), eps > 0)
+    at = Setting(c, depth=1)
+    e, Omega, seen = at.e, at.Omega, at.seen
+    G, product, eps = sum_of_products(c, at.d, e), products(c), c.parameter("eps")
+    c.assume(eps > 0)
 
     def close(S: InContextMap) -> Expr:
         return _as_seen(Omega, seen, lambda mu, x, nu: abs(S(mu, x) - G.exact(product, nu, x)) <= eps)
 
-    c.claim(approximated(transformer, e, close))
+    c.claim(approximated(at, close))
     c.let_sequence("nested", *nesting(e))
     Phi, multiplier = c.obtain(c.use(multiplier_suffices), "Phi")
     S, built = c.obtain(c.use(construction_under_any_view, depth=1, Phi=Phi), "S")
@@ -285,29 +290,23 @@ def products_under_any_view(c: Context) -> None:
         multiplier[1](seen(mu, x), x, h), built[1](mu, x, h)
         c.have(abs(shaped(S(mu, x), e) - G.exact(product, seen(mu, x), x))[h] <= eps, unfold=[])
     c.axiom("natural_closure", G.N, G.T)()
-    c.exhibit(approximated(transformer, e, close), G.N * G.T + 2, S, unfold=[])
+    c.exhibit(approximated(at, close), G.N * G.T + 2, S, unfold=[])
 
 
 @lemma
 def transformers_approximate_products(c: Context, no_layers: bool = False) -> None:
     """Every sum of products G is within ε of a transformer."""
-    (d, e), network = c.sizes("d d_out"), relu_networks(c)
-    transformer, G, product = (
-        transformers(c, d, e, network, 1, UNMASKED),
-        sum_of_products(c, d, e),
-        products(c),
-    )
+    d, e = c.sizes("d d_out")
     Omega, eps = token_set(c, d), c.parameter("eps")
+    at, G, product = Transformers(c, unmasked(Omega), e), sum_of_products(c, d, e), products(c)
     c.assume(bounded(Omega), eps > 0)
-    goal = approximated(
-        transformer, e, lambda S: _within(Omega, S, partial(G.exact, product), eps), no_layers
-    )
+    goal = approximated(at, lambda T: _within(Omega, T, partial(G.exact, product), eps), no_layers)
     c.claim(goal)
     with _constant_factors(c, no_layers, d_out=2, Omega=ball(1), eps=1):
         c.use(unit_ball_is_compact)
         if no_layers:
             return needs_layers(c, goal, "L", "S")
-    (L, S), parts = c.obtain_all(c.use(products_under_any_view, seen=UNMASKED, eps=eps / e), "L", "S")
+    (L, S), parts = c.obtain_all(c.use(products_under_any_view, **at.view.values(), eps=eps / e), "L", "S")
     with any_context(c, Omega) as (mu, x):
         parts[2](mu, x)
         c.use(coordinates_bound_the_norm, v=shaped(S(mu, x), e) - G.exact(product, mu, x))
@@ -317,16 +316,15 @@ def transformers_approximate_products(c: Context, no_layers: bool = False) -> No
 @lemma
 def universality_under_any_view(c: Context) -> None:
     """A transformer is within ε of any continuous map of the query and the measure that it sees."""
-    (d, e), network, seen = c.sizes("d d_out"), relu_networks(c), c.parameter("seen", VIEW)
-    transformer, Omega, eps = transformers(c, d, e, network, 1, seen), token_set(c, d), c.parameter("eps")
+    at, eps = Setting(c, depth=1), c.parameter("eps")
+    d, e, Omega, seen = at.d, at.e, at.Omega, at.seen
     c.assume(compact(Omega), eps > 0)
     target, _ = vector_target(c, d, e, Omega)
 
     def close(S: InContextMap) -> Expr:
         return _as_seen(Omega, seen, lambda mu, x, nu: norm2(S(mu, x) - target(nu, x)) <= eps**2)
 
-    c.claim(approximated(transformer, e, close))
-    c.use(compact_is_bounded)
+    c.claim(approximated(at, close))
     c.let_sequence("product", *MULTIPLYING)
     c.have(eps / e > 0)
     (N, T, table), dense = c.obtain_all(
@@ -340,23 +338,21 @@ def universality_under_any_view(c: Context) -> None:
             dense[3](h, seen(mu, x), x), parts[2](mu, x, h)
             c.have(abs(error[h]) <= eps / e, unfold=[])
         c.use(coordinates_bound_the_norm, v=error)
-    c.exhibit(approximated(transformer, e, close), L, S, unfold=[])
+    c.exhibit(approximated(at, close), L, S, unfold=[])
 
 
 @lemma
 def transformers_are_universal(c: Context, no_layers: bool = False) -> None:
     """Every continuous in-context map is within ε of a transformer, of width d + 3d′ and d′ scalar heads at most."""
     d, e = c.sizes("d d_out")
-    transformer, Omega, eps = (
-        transformers(c, d, e, relu_networks(c), 1, UNMASKED),
-        token_set(c, d),
-        c.parameter("eps"),
-    )
+    Omega, eps = token_set(c, d), c.parameter("eps")
+    at = Transformers(c, unmasked(Omega), e)
     c.assume(compact(Omega), eps > 0)
     target, _ = vector_target(c, d, e, Omega)
-    goal = approximated(transformer, e, lambda S: _within(Omega, S, target, eps), no_layers)
+    goal = approximated(at, lambda T: _within(Omega, T, target, eps), no_layers)
     c.claim(goal)
     with continuous_instance(c, no_layers, d_out=2):
         if no_layers:
             return needs_layers(c, goal, "L", "S")
-    c.use(universality_under_any_view, seen=UNMASKED)
+    c.use(compact_is_bounded)
+    c.use(universality_under_any_view, **at.view.values())

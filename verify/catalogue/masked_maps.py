@@ -91,7 +91,8 @@ CLAIMS = [
         "Definition 3",
         twin=masked_transformers.masked_transformers_are_causal_and_identifiable.variant(masks=False),
         note="Each layer has its own sizes and weights, and any function F as its MLP. Its attention is "
-        "written as in Lemma 11(b), on the tokens of μ_t, which is Eq. (12) wherever those are bounded.",
+        "written as in Lemma 11(b), on the tokens of μ_t, which is Eq. (12) wherever those are bounded. "
+        "Where they are not, the softmax may be undefined, and the layer N may be anything.",
     ),
     lemma_claim(
         identifiable_maps.reduced_map_represents,

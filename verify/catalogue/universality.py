@@ -20,6 +20,7 @@ _VERSION = "This is about an OCR copy of the review version; later versions may 
 _TRANSFORMER = (
     "transformer(L, D, S) says that the map S, into D dimensions, is L layers, each of attention and then a ReLU MLP, "
     "on at most d + 3d′ coordinates and with at most d′ heads of size 1. "
+    "The layers' equations hold on P(Ω) × Ω, and B bounds the tokens that enter a layer, so its softmax is defined. "
     "network(k, D, f) says that f is a ReLU network with k hidden layers."
 )
 
@@ -60,6 +61,7 @@ CLAIMS = [
         "reduced",
         "A repair, not the paper's statement. The time is the token's last coordinate, so the width is d + 1 + 3d′. "
         "The target reads the masked measure μ_t and the query, and the query's past must have positive mass. "
+        "At tokens without a past, where Eq. (12) is 0/0, a layer's output is only said to be bounded. "
         "No Lipschitz constant and no mass at time 0 are needed.",
         no_layers=True,
     ),
@@ -74,7 +76,8 @@ CLAIMS = [
     _holds(
         density.elementary_products_form_an_algebra,
         "Proposition 1",
-        note="spanned(N, T, F) says that F is a sum of N products, each of T elementary maps.",
+        note="spanned(N, T, F) says that F is a sum of N products, each of T elementary maps, on P(Ω) × Ω. "
+        "The set Ω is bounded, so that these maps are defined.",
         no_terms=True,
     ),
     _holds(elementary_maps.elementary_maps_separate, "Proposition 1", "reduced", blind=True),
@@ -115,7 +118,7 @@ CLAIMS = [
     _holds(
         universality.nested_products_are_a_transformer,
         "Lemma 9",
-        note=f"{_TRANSFORMER} Φ may have any depth.",
+        note=f"{_TRANSFORMER} Φ may have any depth. The set Ω is bounded, so that G_Φ is defined.",
         no_layers=True,
     ),
     _erratum(
