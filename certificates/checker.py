@@ -17,6 +17,7 @@ EVIDENCE_KINDS = {
     "witness": "certificates.logic.evidence",
     "open": "certificates.logic.evidence",
     "run": "certificates.runs.evidence",
+    "instance": "certificates.instance.evidence",
     "program": "certificates.programs.evidence",
     "relus": "certificates.curves.evidence",
     "tested": "certificates.unreplayed",

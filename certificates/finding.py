@@ -76,4 +76,4 @@ class Finding:
     unshown: tuple[str, ...] = ()
     """In an upgraded certificate, the obligations that its older format did not ask for and that it does not meet."""
     built: object = field(default=None, compare=False, repr=False)
-    """A run's weights and prompts, which are slow to build again. Only `replay` gives them."""
+    """What was read or built on the way, and is slow to build again. Only `replay` gives them."""

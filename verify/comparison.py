@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from certificates.errors import InputError
 from certificates.fields import sha256
 from certificates.finding import Tolerance
+from certificates.instance.data import dot
 from certificates.linear_algebra import solve
 from certificates.networks.weights import Transformer
 from certificates.reals import Interval, number_text, round_up
-from certificates.runs.data import dot
 from certificates.runs.task import shifted
 from numeric.evidence import tested
 from numeric.forward.scalars import rational

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from certificates.curves.curve import Curve, Jet
 from certificates.errors import InputError, LimitError
+from certificates.networks.norm import operator_norm
 from certificates.networks.weights import Matrix
 from certificates.reals import Interval
-from certificates.runs.norm import operator_norm
 
 MAX_RAMPS = 20_000
 MAX_DENOMINATOR = 10**200

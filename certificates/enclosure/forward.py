@@ -25,7 +25,7 @@ MIN_REPEATS_PER_COORDINATE = 4
 
 @dataclass(frozen=True)
 class Trace:
-    """The end of a forward pass. Tokens and coordinates are indexed as in a list."""
+    """The end of a forward pass. Tokens and coordinates are indexed as in a list, and None is every token."""
 
     work: int
     """What the pass cost, in the units of `MAX_WORK`."""
@@ -34,18 +34,20 @@ class Trace:
     _before_last: State
     _output: State
 
-    def output(self, token: int, coordinate: int) -> Interval:
+    def output(self, token: int | None, coordinate: int) -> Interval:
         return self._at(token, self._output[coordinate])
 
-    def before_last(self, token: int, coordinate: int) -> Interval:
+    def before_last(self, token: int | None, coordinate: int) -> Interval:
         """In the state that enters the last layer."""
         return self._at(token, self._before_last[coordinate])
 
     def hull_before_last(self, coordinate: int) -> Interval:
         """Holds that coordinate for every token. It is narrow only if the tokens share it."""
-        return self._over(self._prompt.everyone, self._before_last[coordinate])
+        return self.before_last(None, coordinate)
 
-    def _at(self, token: int, form: Form) -> Interval:
+    def _at(self, token: int | None, form: Form) -> Interval:
+        if token is None:
+            return self._over(self._prompt.everyone, form)
         return self._over(Group([range(self._prompt.count)[token]], Budget()), form)
 
     def _over(self, group: Group, form: Form) -> Interval:

@@ -34,7 +34,7 @@ def _settle(value: Interval, digits: int) -> Fraction | Interval:
 
 
 def _exact(value: Value) -> Fraction:
-    if isinstance(value, Interval):
+    if not isinstance(value, Fraction | int):
         raise Undecided("a size, exponent or natural is not known exactly")
     return value if type(value) is Fraction else Fraction(value)
 
@@ -123,7 +123,7 @@ class Evaluator:
             case "nat":
                 return is_natural(_exact(values[0]))
             case "le" | "lt" | "eq" if args[0].sort == REAL:
-                return _compare(op, *values)
+                return compare(op, *values)
             case "add":
                 return self._total(values)
             case "mul":
@@ -222,7 +222,7 @@ def _charged(value: Fraction) -> Fraction:
     return short(value)
 
 
-def _compare(op: str, left: Value, right: Value) -> bool:
+def compare(op: str, left: Value, right: Value) -> bool:
     if type(left) is type(right) is Fraction:
         return op != "lt" if left == right else op != "eq" and left < right
     gap = Interval.of(right) - left

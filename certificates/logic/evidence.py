@@ -161,4 +161,5 @@ def _stated(statement: Statement, unshown: list[str]) -> Finding:
         latex=tuple(statement_lines(statement, unshown=unshown, latex=True)),
         result={"descriptions": descriptions} if descriptions else {},
         unshown=tuple(unshown),
+        built=statement,
     )

@@ -138,6 +138,17 @@ class Pass:
         return shapes
 
     @cached_property
+    def layered(self) -> dict[Term, tuple[int, str]]:
+        """The states that are indexed by the layers done, each with its stage, counted from 0, and its slot."""
+        stages = enumerate(before for before, _ in self.unrolled[1])
+        return {
+            term.args[0]: (stage, slot)
+            for stage, state in stages
+            for slot, term in state.items()
+            if term.op == "app" and term.args[1] is LAYER
+        }
+
+    @cached_property
     def unrolled(self) -> tuple[list[Definition], list[tuple[State, State]]]:
         """The definitions; and for each stage its state after LAYER layers, and after that layer's attention."""
         sizes = self.description.sizes

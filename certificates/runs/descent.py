@@ -5,8 +5,8 @@ from fractions import Fraction
 from certificates.curves.curve import Curve
 from certificates.curves.ramps import MAX_RAMPS, EntrywiseMlp, Ramp, deviation
 from certificates.fields import Field
+from certificates.instance.data import Data, dot
 from certificates.reals import Interval
-from certificates.runs.data import Data, dot
 from certificates.runs.objective import ONE, ZERO, Objective, Step, length
 from certificates.runs.task import (
     Task,

@@ -9,10 +9,10 @@ from certificates.enclosure.limits import MAX_WORK
 from certificates.errors import LimitError
 from certificates.fields import Field, Json, digest
 from certificates.finding import Finding, Progress, Tolerance, Verdict
+from certificates.networks.norm import parameter_norm
 from certificates.networks.weights import ResidualMlp
 from certificates.reals import Interval, number_text, round_down, round_up
 from certificates.runs.methods import PROBLEMS
-from certificates.runs.norm import parameter_norm
 from certificates.runs.run import Run, read_run
 from certificates.runs.task import Outcome
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from certificates.fields import Field
+from certificates.instance.data import Data, Sample, Vector, dot
 from certificates.linear_algebra import solve
 from certificates.reals import Interval
-from certificates.runs.data import Data, Sample, Vector, dot
 from certificates.runs.task import (
     NEGLIGIBLE,
     Goal,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from certificates.enclosure.limits import MAX_LAYERS
 from certificates.fields import Field
+from certificates.instance.data import Data
 from certificates.runs import descent, lasso, ridge, selection, task_choice
-from certificates.runs.data import Data
 from certificates.runs.task import Task
 
 

@@ -9,8 +9,8 @@ from operator import mul
 from certificates.curves.curve import Curve
 from certificates.curves.ramps import Ramp, total
 from certificates.fields import Field
+from certificates.instance.data import Column, Sample, Vector, dot
 from certificates.reals import Interval
-from certificates.runs.data import Column, Sample, Vector, dot
 from certificates.runs.task import constant, short_number
 
 UNIT = Fraction(1, 10**30)

@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 from certificates.fields import Field
+from certificates.instance.data import Data, Sample, dot
 from certificates.linear_algebra import solve
 from certificates.reals import Interval
-from certificates.runs.data import Data, Sample, dot
 from certificates.runs.task import (
     NEGLIGIBLE,
     Goal,

@@ -7,11 +7,11 @@ from typing import Any
 from certificates.enclosure.limits import length
 from certificates.errors import LimitError
 from certificates.fields import Field
+from certificates.instance.data import Data, read_data
 from certificates.logic import work
 from certificates.networks.description import Description, read_description
 from certificates.networks.instantiation import depth, instantiate
 from certificates.networks.weights import Transformer
-from certificates.runs.data import Data, read_data
 from certificates.runs.methods import METHODS, PROBLEMS, Method
 from certificates.runs.task import Task
 

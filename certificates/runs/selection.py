@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 from certificates.fields import Field
+from certificates.instance.data import Data, dot
 from certificates.reals import Interval, number_text, round_up
 from certificates.runs import ridge
-from certificates.runs.data import Data, dot
 from certificates.runs.task import Goal, Outcome, Task, constant, require_bounds, require_small_minimiser
 
 MAX_CANDIDATES = 16

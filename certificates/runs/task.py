@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from certificates.fields import Field, Json
+from certificates.instance.data import Data, Vector
 from certificates.linear_algebra import is_positive_semidefinite
 from certificates.reals import Interval
-from certificates.runs.data import Data, Vector
 
 MAX_CONSTANT_LENGTH = 120
 MAX_MAGNITUDE = Fraction(10**400)

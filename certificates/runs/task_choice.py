@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 from certificates.fields import Field
+from certificates.instance.data import Data, dot
 from certificates.reals import Interval, number_text
 from certificates.runs import descent, ridge
-from certificates.runs.data import Data, dot
 from certificates.runs.objective import ONE, ZERO, Step, length
 from certificates.runs.task import (
     NEGLIGIBLE,

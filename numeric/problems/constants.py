@@ -8,8 +8,8 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from certificates.fields import Json
+from certificates.instance.data import Data, Vector
 from certificates.reals import Interval, number_text, round_down, round_up
-from certificates.runs.data import Data, Vector
 
 DIGITS = 4
 # Float64 finds a largest eigenvalue to about d·1e-16, relatively.

@@ -10,8 +10,8 @@ from typing import Any, Unpack
 
 from certificates.errors import InputError
 from certificates.fields import Field, Json
+from certificates.instance.data import read_data
 from certificates.reals import Interval, number_text, round_up
-from certificates.runs.data import read_data
 from numeric.tables.examples import Examples, Tell, feature_columns, named_columns, require_size
 from numeric.tables.header import Layout
 from numeric.tables.options import (

@@ -12,10 +12,10 @@ import numpy as np
 from certificates.curves.ramps import EntrywiseMlp
 from certificates.errors import InputError, LimitError
 from certificates.fields import Json
+from certificates.instance.data import Data
 from certificates.programs.expression import Node
 from certificates.reals import Interval, number_text
 from certificates.runs import descent
-from certificates.runs.data import Data
 from certificates.runs.objective import Objective, Step, length
 from numeric.problems.chords import fit
 from numeric.problems.constants import at_least, at_most, data_bounds

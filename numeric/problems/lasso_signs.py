@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from certificates.runs.data import Sample, dot
+from certificates.instance.data import Sample, dot
 from certificates.runs.lasso import gradient
 from numeric.problems.constants import exact_matrix, fraction_rows
 

@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from certificates.errors import InputError
 from certificates.fields import Field, Json
+from certificates.instance.data import Data, Sample, read_data
 from certificates.networks.description import read_description
 from certificates.networks.instantiation import depth
-from certificates.runs.data import Data, Sample, read_data
 from certificates.runs.descent import logistic
 from certificates.runs.lasso import SIGNS, stationary_point
 from certificates.runs.objective import Objective

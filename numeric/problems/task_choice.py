@@ -8,9 +8,9 @@ import numpy as np
 
 from certificates.errors import InputError, LimitError
 from certificates.fields import Field, Json
+from certificates.instance.data import Data, read_data
 from certificates.reals import Interval, number_text
 from certificates.runs import ridge
-from certificates.runs.data import Data, read_data
 from certificates.runs.task_choice import LOGISTIC, MAX_GATE, curvature
 from numeric.problems.constants import at_least, data_bounds, weight_bound
 from numeric.problems.descent import MAX_HEADS_IN_ALL, MAX_STEPS, slope_heads

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import compress
 
 from certificates.errors import InputError, LimitError
-from certificates.runs.data import MAX_CELLS, MAX_FEATURES
+from certificates.instance.data import MAX_CELLS, MAX_FEATURES
 from numeric.tables.cells import TRUTH, is_missing
 from numeric.tables.numbering import Role, is_saved_index, role
 from numeric.tables.options import Columns, several

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from certificates.errors import InputError, LimitError
-from certificates.runs.data import DECIMAL
+from certificates.instance.data import DECIMAL
 from numeric.tables.cells import NUMBER_BY_MARK, TRUTH, exact_decimal, is_missing, is_number
 
 ColumnName = str | int

@@ -10,7 +10,9 @@ from certificates import fields
 from certificates.checker import replay
 from certificates.errors import InputError, Rejected
 from certificates.fields import Field
+from certificates.instance.data import read_data
 from certificates.linear_algebra import solve
+from certificates.networks.norm import parameter_norm
 from certificates.networks.weights import (
     Attention,
     DeepMlp,
@@ -22,9 +24,7 @@ from certificates.networks.weights import (
     Transformer,
 )
 from certificates.reals import Interval
-from certificates.runs.data import read_data
 from certificates.runs.methods import PROBLEMS
-from certificates.runs.norm import parameter_norm
 from certificates.runs.objective import Objective, Step
 from certificates.runs.run import read_run
 from certificates.runs.task import Outcome, absolute

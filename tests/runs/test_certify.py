@@ -10,7 +10,7 @@ import pytest
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 
 from certificates.fields import Field
-from certificates.runs.data import read_data
+from certificates.instance.data import read_data
 from certificates.runs.lasso import gradient, stationary_point
 from numeric.problems.lasso_signs import minimiser_signs
 from verify.regression import certify

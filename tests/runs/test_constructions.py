@@ -9,9 +9,9 @@ import pytest
 
 from certificates.fields import Field
 from certificates.networks.instantiation import depth, instantiate
+from certificates.networks.norm import operator_norm
 from certificates.networks.weights import Matrix
 from certificates.runs.methods import METHODS
-from certificates.runs.norm import operator_norm
 from certificates.runs.run import parameter_values
 from numeric.forward import forward, states
 from numeric.forward.scalars import Exact

@@ -1,0 +1,137 @@
+"""A theorem's statement together with values that meet its hypotheses, for each query of a table."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cached_property
+
+from certificates.errors import InputError, LimitError
+from certificates.fields import Field
+from certificates.instance.data import read_data
+from certificates.instance.evaluation import TableEvaluator
+from certificates.instance.forms import Atoms
+from certificates.instance.values import given_value, table_value
+from certificates.logic.definitions import reach
+from certificates.logic.evaluation import Undecided, Value
+from certificates.logic.layout import statement_printer
+from certificates.logic.normal import is_natural
+from certificates.logic.statement import Statement, Variable
+from certificates.logic.terms import Term
+from certificates.networks.instantiation import instantiate_bound
+from certificates.networks.weights import Transformer
+
+MAX_QUERIES = 1000
+MAX_TOKENS_IN_ALL = 1_000_000
+
+
+class Application:
+    """Making one tests every hypothesis, and runs nothing."""
+
+    def __init__(self, statement: Statement, evidence: Field) -> None:
+        evidence["theorem"].require(len(statement.passes) == 1, "must be about one transformer")
+        self.statement, (self.run,) = statement, statement.passes
+        self.data, self._evidence, self._atoms = read_data(evidence["data"]), evidence, Atoms()
+        self._lengths = [len(self.data.training), len(self.data.validation)]
+        most = max(min(MAX_QUERIES, MAX_TOKENS_IN_ALL // (sum(self._lengths) + 1)), 1)
+        if len(self.data.queries) > most:
+            raise LimitError(
+                f"{len(self.data.queries):,} queries are past the limit of {most:,} for this table, "
+                "since each is a prompt of its own; split them over several certificates"
+            )
+        self._roles = evidence["roles"].members()
+        self._given = self._given_values()
+        for query in range(len(self.data.queries)):
+            self._require_hypotheses(query)
+
+    def _given_values(self) -> dict[Term, Value]:
+        """Numbers come first, since shapes depend on them."""
+        variables, given = self.statement.variables, dict[Term, Value]()
+        self._evidence["parameters"].only(*(entry.name.data for entry in variables if not entry.is_data))
+        self._evidence["roles"].only(*(name.data for name in self.statement.data))
+        self._evidence["fitted"].only(
+            *(name.data for name in self.statement.data if name.data not in self._roles)
+        )
+        for entry in sorted(variables, key=lambda entry: bool(entry.shape)):
+            if entry.name.data not in self._roles:
+                field = self._evidence["fitted" if entry.is_data else "parameters"][entry.name.data]
+                field.require(
+                    entry.space.is_numeric, "is neither a number nor an array, so it can't be given"
+                )
+                with field.blamed():
+                    given[entry.name] = given_value(field, self._shape(entry, given))
+        for name in self.statement.input_data:
+            self._evidence["roles"].require(
+                name.data in self._roles, f"must take the input {name.data} from the table"
+            )
+        return given
+
+    def _shape(self, entry: Variable, values: Mapping[Term, Value]) -> list[int]:
+        evaluate = TableEvaluator(values, self.statement.definitions, self._atoms, ())
+        sizes = [evaluate(size) for size in entry.shape]
+        if not all(isinstance(size, Fraction) and is_natural(size) for size in sizes):
+            raise InputError(f"a size of {entry.name.data} is no natural")
+        return [*map(int, sizes)]
+
+    def evaluator(self, query: int, outputs: Mapping[Term, Value]) -> TableEvaluator:
+        """It never runs the transformer: a state has the value that `outputs` gives it, or none."""
+        values = self._given | dict(outputs)
+        for entry in self.statement.variables:
+            if role := self._roles.get(entry.name.data):
+                values[entry.name], shape = table_value(role, self.data, query, self._atoms)
+                role.require(
+                    shape == self._shape(entry, self._given), f"has the shape {shape}, not the theorem's"
+                )
+        definitions = [
+            group for group in self.statement.definitions if group[0].name not in self.statement.outputs
+        ]
+        return TableEvaluator(values, definitions, self._atoms, self._lengths)
+
+    def _require_hypotheses(self, query: int) -> None:
+        evaluate, printer = self.evaluator(query, {}), statement_printer(self.statement)
+        by_query = {
+            name
+            for name in self.statement.data
+            if "query" in str(self._evidence["roles"].value.get(name.data))
+        }
+        for hypothesis, written in zip(
+            self.statement.hypotheses, self.statement.written.hypotheses, strict=True
+        ):
+            if query and by_query.isdisjoint(reach([hypothesis], self.statement.definitions)):
+                continue
+            try:
+                failure = "" if evaluate(hypothesis) else "does not hold"
+            except Undecided as error:
+                failure = f"can't be evaluated, since {error}"
+            if failure:
+                at = f" for query {query + 1}" * bool(query)
+                self._evidence["parameters"].reject(f"the hypothesis {printer.text(written)} {failure}{at}")
+
+    def count(self, size: Term) -> int:
+        """A size or depth, which the obligations show to be a natural."""
+        value = self._without_data(size)
+        if not isinstance(value, Fraction):
+            raise Undecided("a size or depth is too close to a whole number to be rounded up")
+        return int(value)
+
+    @cached_property
+    def _without_data(self) -> TableEvaluator:
+        return self.evaluator(0, {})
+
+    @cached_property
+    def transformer(self) -> Transformer:
+        """The matrices. Raises `InputError` if they are irrational, or too long to write out."""
+        parameters = self.run.description.parameters.values()
+        return instantiate_bound(
+            self.run.description, {name: self._without_data(name) for name in parameters}
+        )
+
+    def prompt(self, query: int) -> list[list[Fraction]]:
+        evaluate, tokens = self.evaluator(query, {}), Fraction(self.count(self.run.tokens))
+
+        def coordinate(given: Value, a: int) -> list[Value]:
+            return evaluate.entries(lambda i: given(i)(Fraction(a)), tokens)
+
+        slots = zip(self.run.description.sizes.values(), map(evaluate, self.run.inputs), strict=True)
+        columns = [coordinate(given, a) for size, given in slots for a in range(self.count(size))]
+        if any(set(map(type, column)) - {Fraction} for column in columns):
+            raise InputError("an input is irrational")
+        return [*map(list, zip(*columns, strict=True))]

@@ -1,0 +1,113 @@
+"""The conclusions of a theorem that bound something, and their sizes on an enclosed forward pass."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from certificates.fields import Field
+from certificates.instance.application import Application
+from certificates.instance.evaluation import Block, TableEvaluator, index_range
+from certificates.logic.definitions import reach
+from certificates.logic.evaluation import Undecided, Value
+from certificates.logic.statement import Statement
+from certificates.logic.terms import Term, as_term, spine
+from certificates.reals import Interval
+
+Reader = Callable[[int | None, int], Interval]
+"""A state, by token and coordinate. For None it gives an interval that holds every token's."""
+
+
+def _reads_output(term: Term, statement: Statement) -> bool:
+    return bool(reach([term], statement.definitions) & statement.outputs)
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A conclusion `size ≤ limit`, perhaps for all indices in some ranges."""
+
+    quantity: str
+    ranges: tuple[Term, ...]
+    size: Term
+    limit: Term
+
+    @staticmethod
+    def of(quantity: str, conclusion: Term, statement: Statement) -> "Bound | None":
+        ranges = []
+        while (ranged := index_range(conclusion)) is not None:
+            ranges.append(ranged[0])
+            conclusion = ranged[1]
+        if conclusion.op != "le" or conclusion.args[1].loose or _reads_output(conclusion.args[1], statement):
+            return None
+        return Bound(quantity, tuple(ranges), *conclusion.args)
+
+    @staticmethod
+    def read(field: Field, statement: Statement) -> "Bound":
+        quantity, number = field.elements(2)
+        conclusion = statement.conclusions[number.count(len(statement.conclusions) - 1)]
+        return Bound.of(quantity.text(), conclusion, statement) or number.reject("is no conclusion a ≤ b")
+
+    def measured(self, evaluate: TableEvaluator, indices: tuple[Value, ...] = ()) -> Interval:
+        """Holds the largest size."""
+        if len(indices) == len(self.ranges):
+            size = evaluate(self.size, indices)
+            if not isinstance(size, Fraction | Interval):
+                raise Undecided("the size differs from row to row")
+            return Interval.of(size)
+        count = evaluate(self.ranges[len(indices)], indices)
+        sizes = [*evaluate.over(count, lambda index: self.measured(evaluate, (index, *indices)))]
+        if not sizes:
+            raise Undecided("there is nothing to measure")
+        return Interval(max(size.lower for size in sizes), max(size.upper for size in sizes))
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A conclusion |output − reference| ≤ radius, about one number that the layers compute."""
+
+    output: Term
+    reference: Term
+    radius: Term
+
+    @staticmethod
+    def of(conclusion: Term, statement: Statement) -> "Answer | None":
+        bound = Bound.of("", conclusion, statement)
+        if bound is None or bound.ranges or bound.size.op != "abs" or len(bound.size.args[0].args) != 2:
+            return None
+        difference = bound.size.args[0]
+        left, right = difference.args[0], difference.args[1].args[-1:]
+        if not right or difference is not left + as_term(-1) * right[0]:
+            return None
+        for output, reference in ((left, right[0]), (right[0], left)):
+            if spine(output)[0] in statement.outputs and not _reads_output(reference, statement):
+                return Answer(output, reference, bound.limit)
+        return None
+
+
+def known_states(application: Application, output: Reader, before_last: Reader) -> dict[Term, Value]:
+    """Each state as far as the end of a forward pass shows it: after the last layer, and before."""
+    run, transformer = application.run, application.transformer
+    repeats = [application.count(stage.repeat) for stage in run.description.stages]
+    final = {slot: term.args[0] for slot, term in run.unrolled[1][-1][0].items() if term.op == "app"}
+
+    def state(name: Term, slot: str, stage: int) -> Value:
+        def after(layers: Value) -> Value:
+            done = sum(repeats[:stage]) + layers if isinstance(layers, Fraction) else None
+            if done == sum(repeats) or (final.get(slot) is name and layers == repeats[stage]):
+                return tokens(output)
+            if done == sum(repeats) - 1:
+                return tokens(before_last)
+            raise Undecided("the enclosure does not keep that layer")
+
+        def tokens(read: Reader) -> Value:
+            return lambda token: lambda coordinate: entry(read, token, coordinate)
+
+        def entry(read: Reader, token: Value, coordinate: Value) -> Interval:
+            coordinates = transformer.coordinates(slot)
+            is_token = isinstance(token, Block) or token in range(application.count(run.tokens))
+            if not is_token or coordinate not in range(len(coordinates)):
+                raise Undecided("the enclosure has no such entry")
+            return read(None if isinstance(token, Block) else int(token), coordinates[int(coordinate)])
+
+        return after
+
+    return {name: state(name, slot, stage) for name, (stage, slot) in run.layered.items()}

@@ -1,0 +1,181 @@
+"""Evaluation on a table: a block of rows at once, and "for all vectors" where that is said of a quadratic."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import TypeVar
+
+from certificates.instance import forms
+from certificates.instance.data import Column
+from certificates.instance.forms import Atoms, Form
+from certificates.logic.definitions import Definition
+from certificates.logic.evaluation import Evaluator, Undecided, Value, compare
+from certificates.logic.notation import index_bound, split_guard
+from certificates.logic.terms import REAL, VECTOR, Term, open_body, variable
+from certificates.logic.work import spend
+
+LEAST_BLOCK = 8
+_INDEX = open_body(variable("f", VECTOR)).args[1]
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Block(Form):
+    """The indices start, start + 1, … of so many rows, as one value."""
+
+    start: Fraction
+    rows: int
+
+
+def index_range(term: Term) -> tuple[Term, Term] | None:
+    """n and the body, of "for all i < n". In the body, the bound variable 0 is i."""
+    if term.op == "forall" and term.args[0].sort[1] == REAL:
+        guard, body = split_guard("forall", open_body(term.args[0]))
+        if (size := index_bound(guard, _INDEX)) is not None:
+            return size, body
+    return None
+
+
+class TableEvaluator(Evaluator):
+    """What can't be done for a block is done row by row, so blocks change the cost and never the value."""
+
+    def __init__(
+        self,
+        values: Mapping[Term, Value],
+        definitions: Sequence[Definition],
+        atoms: Atoms,
+        lengths: Sequence[int],
+    ) -> None:
+        super().__init__(values, definitions)
+        self._atoms, self._lengths = atoms, [length for length in lengths if length >= LEAST_BLOCK]
+        self._block: Block | None = None
+
+    def over(self, size: Value, at: Callable[[Value], Result]) -> Iterator[Result]:
+        """`at` each block of the indices below the size, and at each index that is in none."""
+        if not isinstance(size, Fraction):
+            raise Undecided("a size is not known exactly")
+        start, stop = 0, max(math.ceil(size), 0)
+        for rows in self._lengths:
+            if self._block is None and start + rows <= stop:
+                found = []
+                with suppress(Undecided):
+                    found.append(self._at_block(start, rows, at))
+                start += rows * len(found)
+                yield from found
+        spend(stop - start)
+        yield from (at(Fraction(index)) for index in range(start, stop))
+
+    def _at_block(self, start: int, rows: int, at: Callable[[Value], Result]) -> Result:
+        indices = self._atoms.column(Column(range(start, start + rows), Fraction(1)))
+        self._block = Block(indices.terms, Fraction(start), rows)
+        try:
+            return at(self._block)
+        finally:
+            self._block = None
+
+    def _written_out(self, value: Form) -> Column:
+        if self._block is None:
+            raise Undecided("a quantified vector stands in something that is no polynomial")
+        return self._atoms.written_out(value, self._block.rows)
+
+    def entries(self, vector: Callable[[Value], Value], size: Value) -> list[Value]:
+        def at(index: Value) -> list[Value]:
+            value = vector(index)
+            if isinstance(value, Form):
+                return self._written_out(value).values
+            return [value] * (index.rows if isinstance(index, Block) else 1)
+
+        return [entry for entries in self.over(size, at) for entry in entries]
+
+    def _compute(self, term: Term, bound: tuple[Value, ...]) -> Value:
+        op, args = term.op, term.args
+        if op == "sum":
+            summand = self(args[1], bound)
+
+            def part(index: Value) -> Value:
+                value = summand(index)
+                return self._atoms.summed(_exact(value), index.rows) if isinstance(index, Block) else value
+
+            return self._total(self.over(self(args[0], bound), part))
+        if (ranged := index_range(term)) is not None:
+            size, body = ranged
+            return all(self.over(self(size, bound), lambda index: self(body, (index, *bound))))
+        if op == "forall" and args[0].sort[1] == VECTOR:
+            return self._always(term, bound)
+        if op in ("le", "lt", "eq") and args[0].sort == REAL:
+            sides = [self(arg, bound) for arg in args]
+            if any(isinstance(side, Form) for side in sides):
+                return self._in_every_row(op, self._gap(*sides))
+            return compare(op, *sides)
+        return super()._compute(term, bound)
+
+    def _gap(self, left: Value, right: Value) -> Value:
+        return forms.total([_exact(right), forms.product(Fraction(-1), _exact(left))])
+
+    def _in_every_row(self, op: str, gap: Value) -> bool:
+        counts = self._written_out(gap).counts if isinstance(gap, Form) else [gap]
+        signs = {(count > 0) - (count < 0) for count in (min(counts), max(counts))}
+        outcomes = {compare(op, Fraction(0), Fraction(sign)) for sign in range(min(signs), max(signs) + 1)}
+        if len(outcomes) > 1:
+            raise Undecided("a comparison differs from row to row")
+        return outcomes.pop()
+
+    def _always(self, term: Term, bound: tuple[Value, ...]) -> bool:
+        """Whether the proposition holds for all values of the unknowns that it has."""
+        if term.op == "forall" and term.args[0].sort[1] == VECTOR:
+            entry = cache(lambda index: self._atoms.unknown())
+            return self._always(open_body(term.args[0]), (lambda index: entry(_number(index)), *bound))
+        if term.op == "and":
+            return all(self._always(part, bound) for part in term.args)
+        if term.op == "le":
+            return self._atoms.is_never_negative(self._gap(*(self(side, bound) for side in term.args)))
+        return bool(self(term, bound))
+
+    def _total(self, values: Iterable[Value]) -> Value:
+        parts = list(values)
+        if all(isinstance(part, Form | Fraction) for part in parts):
+            return self._shifted(forms.total(parts))
+        return super()._total(map(_number_or_interval, parts))
+
+    def _shifted(self, value: Value) -> Value:
+        """The block's indices plus a number are a block still."""
+        block = self._block
+        if block and isinstance(value, Form) and {m: c for m, c in value.terms.items() if m} == block.terms:
+            return Block(value.terms, block.start + value.terms.get((), 0), block.rows)
+        return value
+
+    def _times(self, first: Value, second: Value) -> Value:
+        if type(first) is type(second) is Fraction:
+            return forms.charged(first * second)
+        if isinstance(first, Form) or isinstance(second, Form):
+            return forms.product(_exact(first), _exact(second))
+        return super()._times(first, second)
+
+    def _real_function(self, op: str, values: list[Value]) -> Value:
+        if op in ("abs", "relu") and isinstance(values[0], Form):
+            column = self._written_out(values[0])
+            counts = [abs(count) if op == "abs" else max(count, 0) for count in column.counts]
+            return self._atoms.column(Column(counts, column.unit))
+        return super()._real_function(op, values if op == "pow" else [*map(_number_or_interval, values)])
+
+
+def _exact(value: Value) -> Value:
+    if not isinstance(value, Form | Fraction):
+        raise Undecided("an irrational number is multiplied by a column or a quantified vector")
+    return value
+
+
+def _number_or_interval(value: Value) -> Value:
+    if isinstance(value, Form):
+        raise Undecided("a column or a quantified vector stands in something that is no polynomial")
+    return value
+
+
+def _number(value: Value) -> Fraction:
+    if not isinstance(value, Fraction):
+        raise Undecided("an index is not one exact number")
+    return value

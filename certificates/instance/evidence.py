@@ -1,0 +1,190 @@
+"""Evidence of the kind `instance`: a proved theorem, and values at which its hypotheses hold.
+
+That alone gives its conclusions, at any depth. On request the forward pass is enclosed too, as a second check.
+"""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+
+from certificates.enclosure.forward import enclose
+from certificates.enclosure.limits import MAX_WORK as MAX_ENCLOSURE_WORK
+from certificates.errors import LimitError
+from certificates.fields import Field, Json, digest
+from certificates.finding import Finding, Progress, Tolerance
+from certificates.instance.application import Application
+from certificates.instance.claims import Answer, Bound, known_states
+from certificates.instance.evaluation import TableEvaluator
+from certificates.logic import evidence as proofs
+from certificates.logic import work
+from certificates.logic.evaluation import Undecided
+from certificates.logic.statement import Statement
+from certificates.networks.norm import parameter_norm
+from certificates.reals import Interval, number_text, round_up
+
+MAX_WORK = 60_000_000
+MAX_BOUNDS = 20
+LEAST_PLACES = 32
+_CLAIMED = ("parameters", "fitted", "roles", "data")
+
+
+def applied(evidence: Field, progress: Progress) -> tuple[Finding, Application]:
+    """The theorem, checked, and its application to the table."""
+    evidence.only("kind", "problem", "method", "theorem", *_CLAIMED, "answer", "bounds", "weights")
+    evidence["theorem"]["kind"].choice(["proof"])
+    theorem = proofs.replay(evidence["theorem"], progress)
+    evidence["theorem"].require(not theorem.unshown, "must meet all its obligations")
+    assert isinstance(theorem.built, Statement)
+    with work.alone(MAX_WORK):
+        return theorem, Application(theorem.built, evidence)
+
+
+def answer_of(evidence: Field, statement: Statement) -> Answer:
+    conclusion = statement.conclusions[evidence["answer"].count(len(statement.conclusions) - 1)]
+    return Answer.of(conclusion, statement) or evidence["answer"].reject("is no conclusion |output − a| ≤ b")
+
+
+def replay(evidence: Field, progress: Progress) -> Finding:
+    theorem, application = applied(evidence, progress)
+    for label in ("problem", "method"):
+        evidence[label].text()
+    weights = evidence["weights"].choice(("described", "built", "enclosed"))
+    with work.alone(MAX_WORK):
+        tolerances, result = _conclusions(evidence, application, weights == "enclosed", progress)
+        result = _sizes(application) | result
+        if weights != "described":
+            result["norm_bound"] = number_text(round_up(parameter_norm(application.transformer), 6))
+    lines = _values_text(evidence, application)
+    return Finding(
+        "certified",
+        "\n".join([*lines, theorem.statement]),
+        digest([theorem.statement_sha256, evidence.digest_of(*_CLAIMED)]),
+        cites=theorem.cites,
+        tolerances=tolerances,
+        result=result,
+        unchecked=("evidence.problem", "evidence.method", "tolerances.quantity"),
+        built=application,
+    )
+
+
+def _conclusions(
+    evidence: Field, application: Application, enclosed: bool, progress: Progress
+) -> tuple[tuple[Tolerance, ...], dict[str, Json]]:
+    statement, offset = application.statement, application.data.offset
+    answer, bounds = (
+        answer_of(evidence, statement),
+        [Bound.read(f, statement) for f in evidence["bounds"].elements()],
+    )
+    evidence["bounds"].require(0 < len(bounds) <= MAX_BOUNDS, f"must list 1 to {MAX_BOUNDS} conclusions")
+    eps = _upper(application.evaluator(0, {})(bounds[0].limit))
+    places = max(LEAST_PLACES, 12 + len(str(math.ceil(1 / eps)))) if eps > 0 else LEAST_PLACES
+    # An error in a state is multiplied by a row of the table, and in a loss by a row twice.
+    width = Fraction(1, 10**places * (1 + math.ceil(application.data.longest_squared)))
+    predictions, references, found = [], [], []
+    for query in range(len(application.data.queries)):
+        evaluate = (
+            _enclosure(application, query, width, progress) if enclosed else application.evaluator(query, {})
+        )
+        reference, radius = Interval.of(evaluate(answer.reference)), _upper(evaluate(answer.radius))
+        promised = reference + Interval(-radius, radius)
+        prediction = Interval.of(evaluate(answer.output)) if enclosed else promised
+        _require_agreement(
+            evidence, prediction.lower <= promised.upper and promised.lower <= prediction.upper
+        )
+        predictions.append(_outward(prediction + offset, places))
+        references.append(_outward(reference + offset, places))
+        found.append([_tolerance(evidence, bound, evaluate, width if enclosed else None) for bound in bounds])
+    tolerances = tuple(_worst(column) for column in zip(*found, strict=True))
+    error = tolerances[0].to_json()["achieved"]
+    return tolerances, {"predictions": predictions, "references": references, "error_bound": error}
+
+
+def _upper(value: Fraction | Interval) -> Fraction:
+    return value if isinstance(value, Fraction) else Fraction(round_up(value.upper, 12))
+
+
+def _require_agreement(evidence: Field, agrees: bool) -> None:
+    evidence["weights"].require(agrees, "the enclosed forward pass contradicts the theorem")
+
+
+def _tolerance(evidence: Field, bound: Bound, evaluate: TableEvaluator, width: Fraction | None) -> Tolerance:
+    limit = _upper(evaluate(bound.limit))
+    if width is not None:
+        with suppress(Undecided):
+            size = bound.measured(evaluate)
+            _require_agreement(evidence, size.lower <= limit)
+            # No bound is stated below the enclosures' width, where it would only tell their precision.
+            return Tolerance(bound.quantity, limit, min(max(size.upper, width), limit), "exact enclosure")
+    return Tolerance(bound.quantity, limit, limit, "theorem")
+
+
+def _worst(by_query: Sequence[Tolerance]) -> Tolerance:
+    required, achieved = max(each.required for each in by_query), max(each.achieved or 0 for each in by_query)
+    arithmetic = max(each.arithmetic for each in by_query)  # "theorem", unless every query was enclosed.
+    return Tolerance(by_query[0].quantity, required, Fraction(achieved), arithmetic)
+
+
+def _enclosure(application: Application, query: int, width: Fraction, progress: Progress) -> TableEvaluator:
+    queries = len(application.data.queries)
+
+    def advance(done: int, total: int) -> None:
+        progress(query * total + done, queries * total)
+
+    trace = enclose(application.transformer, application.prompt(query), width=width, progress=advance)
+    if trace.work * queries > 4 * MAX_ENCLOSURE_WORK:
+        raise LimitError(
+            "all these queries together would take too long; split them over several certificates"
+        )
+    return application.evaluator(query, known_states(application, trace.output, trace.before_last))
+
+
+def _sizes(application: Application) -> dict[str, Json]:
+    description, count = application.run.description, application.count
+    stages = [stage for stage in description.stages if count(stage.repeat)]
+    units = (sum(count(each.copies) * count(each.reads.size) for each in stage.mlp) for stage in stages)
+    return {
+        "layers": sum(count(stage.repeat) for stage in stages),
+        "heads": max((sum(count(heads.copies) for heads in stage.heads) for stage in stages), default=0),
+        "width": sum(map(count, description.sizes.values())),
+        "mlp_width": max(units, default=0),
+    }
+
+
+def _outward(value: Interval, places: int) -> list[str]:
+    ends = math.floor(value.lower * 10**places), math.ceil(value.upper * 10**places)
+    return [f"{Decimal(f'{end}e-{places}'):f}".rstrip("0").rstrip(".") for end in ends]
+
+
+def _values_text(evidence: Field, application: Application) -> list[str]:
+    data, given = application.data, evidence["parameters"].value | evidence["fitted"].value
+    rows = f"{len(data.training)} training rows" + f", {len(data.validation)} validation rows" * bool(
+        data.validation
+    )
+    short = {
+        name: value for name, value in given.items() if not isinstance(value, list) and len(str(value)) <= 30
+    }
+    lines = [
+        f"Data: {rows}, {data.dimension} features{', standardised' * data.standardized}; "
+        f"queries: {len(data.queries)}, each in a prompt of its own (sha256 {digest(evidence['data'].value)}).",
+        *(f"{name} is {_role_text(role)}." for name, role in evidence["roles"].value.items()),
+        *(
+            ["Values: " + ", ".join(f"{name} = {value}" for name, value in short.items()) + "."]
+            if short
+            else []
+        ),
+        *(f"The certificate gives {name}." for name in given if name not in short),
+        *["The stored predictions and references have the target's mean added back."] * bool(data.offset),
+        "These meet every hypothesis of the following theorem. So its conclusions hold of them, in real arithmetic.",
+    ]
+    return [part for line in lines for part in textwrap.wrap(line, 120, subsequent_indent="  ")]
+
+
+def _role_text(role: Json) -> str:
+    if role == "query":
+        return "the query's features"
+    return f"the {role[0]} of " + ", then ".join(
+        "the query" if part == "query" else f"the {part} rows" for part in role[1:]
+    )

@@ -1,0 +1,93 @@
+"""The value of each variable of a theorem: given in the certificate, or a part of its table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from certificates.fields import Field
+from certificates.instance.data import Data, Sample
+from certificates.instance.evaluation import Block
+from certificates.instance.forms import Atoms
+from certificates.logic.evaluation import Undecided, Value
+from certificates.logic.work import spend
+
+PARTS = ("training", "validation", "query")
+
+
+@dataclass(frozen=True, eq=False)
+class Array:
+    """Like every array here it is 0 outside its shape. The theorem's obligations show that this can't matter."""
+
+    entries: Sequence[Value]
+    blank: Value
+
+    def __call__(self, index: Value) -> Value:
+        if not isinstance(index, Fraction):
+            raise Undecided("an index is not one exact number")
+        is_inside = index.denominator == 1 and 0 <= index < len(self.entries)
+        return self.entries[index.numerator] if is_inside else self.blank
+
+
+def _zeros(rank: int) -> Value:
+    return Array((), _zeros(rank - 1)) if rank else Fraction(0)
+
+
+def given_value(field: Field, shape: Sequence[int]) -> Value:
+    if not shape:
+        return Fraction(field.count()) if isinstance(field.value, int) else field.number()
+    spend(shape[0])
+    return Array(
+        [given_value(entry, shape[1:]) for entry in field.elements(shape[0])], _zeros(len(shape) - 1)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The features, or else the targets, of some parts of the table, one part below the other."""
+
+    samples: Sequence[tuple[Sample, range]]
+    of_features: bool
+    atoms: Atoms
+
+    @property
+    def shape(self) -> list[int]:
+        rows = sum(len(taken) for _, taken in self.samples)
+        return [rows, len(self.samples[0][0].x)] if self.of_features else [rows]
+
+    def __call__(self, index: Value) -> Value:
+        position = index.start if isinstance(index, Block) else index
+        if not isinstance(position, Fraction):
+            raise Undecided("an index is not one exact number")
+        for sample, taken in self.samples:
+            columns = sample.x if self.of_features else [sample.y]
+            if isinstance(index, Block) and position == 0 and index.rows == len(taken) == len(sample):
+                return self._row([self.atoms.column(column) for column in columns])
+            if not isinstance(index, Block) and position.denominator == 1 and 0 <= position < len(taken):
+                spend(len(columns))
+                return self._row([column.counts[taken[int(position)]] * column.unit for column in columns])
+            position -= len(taken)
+        if isinstance(index, Block):
+            raise Undecided("these rows are no one part of the table")
+        return _zeros(self.of_features)
+
+    def _row(self, entries: list[Value]) -> Value:
+        return Array(entries, Fraction(0)) if self.of_features else entries[0]
+
+
+def table_value(role: Field, data: Data, query: int, atoms: Atoms) -> tuple[Value, list[int]]:
+    """The value and its shape. A role is "query", or ["features" or "targets", part, …]."""
+    samples = {
+        "training": (data.training, range(len(data.training))),
+        "validation": (data.validation, range(len(data.validation))),
+        "query": (data.queries, range(query, query + 1)),
+    }
+    if isinstance(role.value, str):
+        role.choice(["query"])
+        return Array(data.queries.rows[query], Fraction(0)), [data.dimension]
+    role.require(2 <= len(role.elements()) <= 1 + len(PARTS), "must name features or targets, and parts")
+    what, *parts = role.elements()
+    of_features = what.choice(("features", "targets")) == "features"
+    rows = Rows(
+        [samples[part.choice(PARTS if of_features else PARTS[:2])] for part in parts], of_features, atoms
+    )
+    return rows, rows.shape
