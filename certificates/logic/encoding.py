@@ -12,6 +12,7 @@ from certificates.logic.marks import INDEX, indexed, over, within
 from certificates.logic.notions import NOTIONS
 from certificates.logic.spaces import space_from
 from certificates.logic.terms import PROP, REAL, Sort, Term, abstract, as_term, make, variable
+from certificates.logic.work import spend
 from certificates.reals import number_text
 
 MAX_ROWS = 400_000
@@ -31,6 +32,7 @@ def _read_sort(field: Field) -> Sort:
     if isinstance(field.value, str):
         return {"real": REAL, "prop": PROP}[field.choice(("real", "prop"))]
     field.require(0 < len(field.elements()) and len(str(field.value)) < 2000, "is not a sort")
+    spend(len(str(field.value)) // 64)
     kind = field.elements()[0].choice(_SORT_ARITY)
     return (kind, *map(_read_sort, field.elements(1 + _SORT_ARITY[kind])[1:]))
 
@@ -48,7 +50,8 @@ def _picked(rows: Sequence[Row], numbers: Json) -> list[Row]:
 
 def _read_term(row: Field, terms: list[Term]) -> Term:
     match row.value:
-        case ["num", _]:
+        case ["num", text]:
+            spend(len(str(text)) // 64)
             return as_term(row.elements()[1].number())
         case ["var", str(name), _] if NAME.fullmatch(name):
             return variable(name, _read_sort(row.elements()[2]))

@@ -4,7 +4,7 @@
     over(f, n)                the array with the entries f(0), …, f(n − 1)
     within(value, index, n)   the value, which was read at that index of an array of size n
 
-Applying a function drops its mark. `erased` gives the term that a proof is about.
+Applying a function drops its mark, unless `applied` does it. `erased` gives the term that a proof is about.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from collections.abc import Callable
 from certificates.errors import InputError
 from certificates.logic.notation import TRUE, both, implies
 from certificates.logic.spaces import NUMBERS, Space, membership, space_from, whole
-from certificates.logic.terms import REAL, Term, abstract, fresh, make, marked, rebuild
+from certificates.logic.terms import REAL, Sort, Term, abstract, fresh, make, marked, rebuild
 from certificates.logic.work import remembered, spend
 
 INDEX = ()
@@ -25,9 +25,13 @@ def over(function: Term, space: Space, name: str = "") -> Term:
     return marked("over", (name, space.ranks), function, *space.sizes)
 
 
+def _is_array(sort: Sort) -> bool:
+    return sort[:2] == ("function", REAL) and (sort[2] == REAL or _is_array(sort[2]))
+
+
 def indexed(function: Term, size: Term, name: str = "") -> Term:
-    if function.sort[:2] != ("function", REAL) or size.sort != REAL:
-        raise InputError("only a function of a number can be an array")
+    if not _is_array(function.sort) or size.sort != REAL:
+        raise InputError("only a function from numbers to numbers can be an array")
     return marked("over", (name, INDEX), function, size)
 
 
@@ -52,6 +56,37 @@ def domain(function: Term) -> Space:
 def argument_name(function: Term) -> str:
     """The author's name for it, or nothing."""
     return str(function.data[0]) if function.op == "over" else ""
+
+
+def applied(function: Term, argument: Term) -> Term:
+    """The value at an argument. What the function's mark said about shapes passes to the entries that are read."""
+    if function.op != "over":
+        return function(argument)
+    if (size := array_size(function)) is not None:
+        return _read(applied(function.args[0], argument), argument, size)
+    return applied(function.args[0], _confined(argument, domain(function)))
+
+
+def _read(value: Term, index: Term, size: Term) -> Term:
+    if value.sort == REAL:
+        return within(value, index, size)
+    column = fresh()
+    row, length = abstract(column, _read(value(column), index, size)), array_size(value)
+    return row if length is None else indexed(row, length, argument_name(value))
+
+
+def _confined(term: Term, space: Space) -> Term:
+    """The same term, which may be read only within the shapes of the space."""
+    if space.sizes and term.op == "pair":
+        return make("pair", *map(_confined, term.args, space.parts))
+    if not space.sizes or term.sort[0] != "function":
+        return term
+    point, name = fresh(term.sort[1]), argument_name(term)
+    if space.shape:
+        entry = _read(_confined(applied(term, point), space.values), point, space.shape[0])
+        return indexed(abstract(point, entry), space.shape[0], name)
+    value = _confined(applied(term, _confined(point, space.parts[0])), space.values)
+    return over(abstract(point, value), space.parts[0], name)
 
 
 def _mapped(term: Term, change: Callable[[Term], Term]) -> Term:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from certificates.logic.definitions import Definition, is_plain
-from certificates.logic.marks import domain, erased
+from certificates.logic.marks import applied, domain, erased
 from certificates.logic.normal import normal
 from certificates.logic.notation import (
     ONE,
@@ -27,7 +27,7 @@ from certificates.logic.shapes import Shapes
 from certificates.logic.spaces import NUMBERS, Space, arrays
 from certificates.logic.statement import Statement
 from certificates.logic.terms import PROP, REAL, Term, abstract, make, substitute, subterms
-from certificates.logic.work import spend
+from certificates.logic.work import remembered, spend
 from certificates.networks.description import COLUMN, COPY, LAYER, ROW
 from certificates.networks.meaning import Pass
 
@@ -54,6 +54,7 @@ class Obligation:
         """With no guards but the ranges of its own variables. That says more, and is often as easy to show."""
         own = self.condition.free & set(self.variables)
         ranges = [guard for guard in self.guards if guard.op in ("nat", "lt", "le") and guard.depth < 6]
+        spend(len(self.variables) * len(ranges) // 8)
         for _ in self.variables:
             own |= {name for guard in ranges if guard.free & own for name in guard.free} & set(self.variables)
         return replace(self, guards=tuple(guard for guard in ranges if guard.free & own))
@@ -64,7 +65,7 @@ Obligations = tuple[Obligation, ...]
 
 def _all(groups: Iterable[Obligations]) -> Obligations:
     found = [obligation for group in groups for obligation in group]
-    spend(len(found))
+    spend(sum(1 + len(obligation.guards) // 16 for obligation in found))
     return tuple(dict.fromkeys(found))
 
 
@@ -73,8 +74,14 @@ def _asks(*conditions: Term, is_read: bool = False) -> Obligations:
 
 
 def _flattened(op: str, term: Term) -> list[Term]:
-    spend()
-    return [part for arg in term.args for part in _flattened(op, arg)] if term.op == op else [term]
+    parts, pending = [], [term]
+    while pending:
+        if (part := pending.pop()).op == op:
+            spend(len(part.args))
+            pending += reversed(part.args)
+        else:
+            parts.append(part)
+    return parts
 
 
 def _given(guards: Iterable[Term], obligations: Obligations) -> Obligations:
@@ -103,6 +110,7 @@ def _domain(term: Term) -> Obligations:
     return ()
 
 
+@remembered
 def _is_gate(factor: Term) -> bool:
     """Whether it is built from indicators by arithmetic, as 1 − 𝟙[p] is."""
     inside = factor.args[:1] if factor.op == "within" else factor.args if factor.op in ("add", "mul") else ()
@@ -150,7 +158,7 @@ class _Derivation:
             case "mul":
                 return self._of_product(_flattened("mul", term))
             case "sum":
-                return self._below(args[0], lambda i: self.of(args[1](i)))
+                return self._below(args[0], lambda i: self.of(applied(args[1], i)))
             case "forall" | "exists":
                 return self._of_quantifier(term.op, args[0])
             case "integral":
@@ -200,8 +208,15 @@ class _Derivation:
         def reads(factor: Term) -> Obligations:
             return tuple(obligation for obligation in self.of(factor) if obligation.is_read)
 
+        def others(factor: Term) -> Obligations:
+            """Beside a gate, a factor that reads a missing entry has no value, and nothing is asked of it."""
+            exists = [o.condition for o in reads(factor) if is_gated and not o.guards and not o.variables]
+            return _given(exists, tuple(o for o in self.of(factor) if not o.is_read))
+
+        spend(sum(len(self.of(factor)) for factor in factors))
         factors = sorted(factors, key=lambda factor: (bool(reads(factor)), not _is_gate(factor)))
-        found, guards = [tuple(o for o in self._each(factors) if not o.is_read)], list[Term]()
+        is_gated = any(map(_is_gate, factors))
+        found, guards = [*map(others, factors)], list[Term]()
         for factor in factors if any(map(reads, factors)) else ():
             found.append(_given(guards, reads(factor)))
             if factor.op not in ("num", "inv", "exp"):
@@ -224,17 +239,17 @@ class _Derivation:
         if space.sort in (REAL, PROP):
             return self.of(term)
         if space.shape:
-            return self._below(space.shape[0], lambda i: self.fits(term(i), space.values))
+            return self._below(space.shape[0], lambda i: self.fits(applied(term, i), space.values))
         if space.sort[0] == "measure":
             return self._throughout(term, lambda point: self.fits(point, space.parts[0]))
         if space.sort[0] == "product":
             parts = zip(("first", "second"), space.parts, strict=True)
             return _all(self.fits(make(op, term), part) for op, part in parts)
         argument = self._shapes.member(space.parts[0])
-        return _for_all(argument, self.fits(term(argument), space.values))
+        return _for_all(argument, self.fits(applied(term, argument), space.values))
 
     def _of_integrand(self, mu: Term, integrand: Term) -> Obligations:
-        return self._throughout(mu, lambda point: self.of(integrand(point)))
+        return self._throughout(mu, lambda point: self.of(applied(integrand, point)))
 
     def _throughout(self, mu: Term, at: Callable[[Term], Obligations]) -> Obligations:
         """That the measure is defined, and what is asked at its points."""
@@ -242,12 +257,12 @@ class _Derivation:
         if mu.op == "counting":
             return self._below(mu.args[0], at)
         if mu.op == "push":
-            return self._throughout(mu.args[0], lambda y: at(mu.args[1](y)))
+            return self._throughout(mu.args[0], lambda y: at(applied(mu.args[1], y)))
         if mu.op == "weighted":
             base, density = mu.args
 
             def where_it_weighs(y: Term) -> Obligations:
-                return _all([self.of(density(y)), _given([negation(eq(density(y), 0))], at(y))])
+                return _all([self.of(applied(density, y)), _given([negation(eq(density(y), 0))], at(y))])
 
             return _all([self._throughout(base, where_it_weighs), self._integrable(base, density)])
         point = self._shapes.member(self._shapes.of(mu).parts[0])

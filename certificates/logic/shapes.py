@@ -2,7 +2,7 @@
 
 from certificates.errors import InputError
 from certificates.logic.definitions import Definition, is_plain
-from certificates.logic.marks import array_size, domain
+from certificates.logic.marks import applied, array_size, domain
 from certificates.logic.spaces import NUMBERS, Space, arrays, maps, whole
 from certificates.logic.statement import Statement
 from certificates.logic.terms import PROP, REAL, Term, fresh, make
@@ -58,7 +58,8 @@ class Shapes:
     def _with_body(self, term: Term) -> Term:
         if term.op == "var":
             return self._inlined[term]
-        return make(term.op, self._with_body(term.args[0]), *term.args[1:])
+        inner = self._with_body(term.args[0])
+        return applied(inner, term.args[1]) if term.op == "app" else make(term.op, inner)
 
     def of(self, term: Term) -> Space:
         spend()

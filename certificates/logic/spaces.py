@@ -71,6 +71,8 @@ def space_from(sort: Sort, ranks: Sequence[int], sizes: Sequence[Term]) -> Space
 
 def _next_space(sort: Sort, ranks: Iterator[int], sizes: Iterator[Term]) -> Space:
     if rank := next(ranks, 0):
+        if rank > repr(sort).count("function"):
+            raise InputError("a shape does not fit its sort")
         space = arrays(*(next(sizes) for _ in range(rank)))
         if space.sort != sort:
             raise InputError("a shape does not fit its sort")

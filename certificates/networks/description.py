@@ -16,6 +16,7 @@ from certificates.logic.definitions import Definition, check_definitions, defini
 from certificates.logic.encoding import NAME, TermTable, earlier, read_terms
 from certificates.logic.normal import normal
 from certificates.logic.terms import REAL, Term, variable
+from certificates.logic.work import spend
 from certificates.networks.weights import Activation, Mask
 
 MAX_SLOTS = 200
@@ -84,6 +85,7 @@ class Description:
         if not check_definitions(self.definitions).isdisjoint(INDICES) or self.defined & set(INDICES):
             raise InputError("a definition may not use the index of a layer, copy, row or column")
         for term, allowed in self._terms():
+            spend()
             if term.sort != REAL or not term.free & set(INDICES) <= set(allowed):
                 raise InputError("a size or entry is not a number, or uses an index that it does not have")
         # The hash spells bound variables so, and would not tell them from these.

@@ -32,11 +32,14 @@ def _arguments(body: Body) -> tuple[int, bool]:
 def argument_names(body: Body) -> list[str]:
     """As a statement can spell them, and empty where it can't. The language's own functions name nothing."""
     code = None if isinstance(body, Unevaluated) else getattr(body, "__code__", None)
-    if code is None or getattr(body, "__module__", "").startswith(f"{__package__}."):
+    if code is None or str(body.__module__).startswith(f"{__package__}."):
         return []
-    names = code.co_varnames[inspect.ismethod(body) : code.co_argcount]
-    spelled = (_SPELLED.get(name, name.rstrip("_")) for name in names)
-    return [name if BOUND_NAME.fullmatch(name) else "" for name in spelled]
+    return [*map(spelled, code.co_varnames[inspect.ismethod(body) : code.co_argcount])]
+
+
+def spelled(name: str) -> str:
+    name = _SPELLED.get(name, name.rstrip("_"))
+    return name if BOUND_NAME.fullmatch(name) else ""
 
 
 def arity(body: Body) -> int:

@@ -1,16 +1,18 @@
 """`@definition`: a named map that every lemma shares, and that a statement lists once."""
 
 import inspect
+from collections import OrderedDict
 from collections.abc import Callable, Container, Iterable
-from functools import cache, update_wrapper
+from functools import cache, partial, update_wrapper
+from typing import overload
 
 from certificates.errors import InputError
 from certificates.logic.definitions import Definition, shared
 from certificates.logic.marks import erased
-from certificates.logic.spaces import NUMBERS, Space, arrays
+from certificates.logic.spaces import NUMBERS, Space
 from certificates.logic.terms import Term, fresh, substitute
-from symbolic.language.callbacks import argument_names
-from symbolic.language.expressions import Expr, Value, bound, lift, require_same, unsettled
+from symbolic.language.callbacks import spelled
+from symbolic.language.expressions import Expr, Reals, Value, bound, lift, require_same, unsettled
 
 # A name ends in the hash of its body, so an entry never changes its meaning.
 _SHARED: dict[Term, Definition] = {}
@@ -60,33 +62,46 @@ def _define(body: Body, shapes: dict[str, str | Space]) -> Shared:
     signature = inspect.signature(body)
     if strangers := shapes.keys() - signature.parameters.keys():
         raise InputError(f"{body.__name__} has no argument {min(strangers)}")
+    if any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in signature.parameters.values()):
+        raise InputError(f"a definition lists its arguments, and {body.__name__} takes * or **")
     given = [shapes.get(name, NUMBERS) for name in signature.parameters]
-    sizes = {name: fresh() for shape in given if isinstance(shape, str) for name in shape.split()}
-    spaces = [arrays(*map(sizes.__getitem__, s.split())) if isinstance(s, str) else s for s in given]
+    words = [word for shape in given if not isinstance(shape, Space) for word in _words(shape)]
+    sizes = {word: fresh() for word in words if not word.isdecimal()}
+    spaces = [
+        shape
+        if isinstance(shape, Space)
+        else Reals(*(sizes[w] if w in sizes else int(w) for w in _words(shape)))
+        for shape in given
+    ]
 
     @cache
     def generic() -> tuple[Term, Space]:
         """Its name, as a function of the sizes and then of the arguments; and the space of its values."""
         points = [Expr(fresh(space.sort), space) for space in spaces]
-        value = unsettled(body(*points))
+        call = inspect.BoundArguments(signature, OrderedDict(zip(signature.parameters, points, strict=True)))
+        value = unsettled(body(*call.args, **call.kwargs))
         term = (value[...] if value.shape else value).written
         named = [
             *zip(map(Expr, sizes.values()), sizes, strict=True),
-            *zip(points, argument_names(body), strict=False),
+            *zip(points, signature.parameters, strict=True),
         ]
         for point, name in reversed(named):
-            term = bound(point, term, name)
+            term = bound(point, term, spelled(name))
         group = shared(body.__name__, term)
         return _SHARED.setdefault(group[0].name, group)[0].name, value.space
 
     def applied(*arguments: Value, **named: Value) -> Expr:
-        values = [lift(value) for value in signature.bind(*arguments, **named).arguments.values()]
+        call = signature.bind(*arguments, **named)
+        call.apply_defaults()
+        values = [lift(value) for value in call.arguments.values()]
         found: dict[Term, Term] = {}
         for parameter, space, value in zip(signature.parameters, spaces, values, strict=True):
             if (space.sort, len(space.shape)) != (value.space.sort, len(value.shape)):
                 wanted = shapes.get(parameter, "")
                 shape = (
-                    f"the shape ({', '.join(wanted.split())})" if isinstance(wanted, str) else "another space"
+                    "another space"
+                    if isinstance(wanted, Space)
+                    else f"the shape ({', '.join(_words(wanted))})"
                 )
                 raise InputError(f"the argument {parameter} of {body.__name__} must have {shape}")
             found = {
@@ -101,9 +116,19 @@ def _define(body: Body, shapes: dict[str, str | Space]) -> Shared:
     return Shared(body, applied, lambda: generic()[0])
 
 
-def definition(**shapes: str | Space) -> Callable[[Body], Shared]:
+def _words(shape: object) -> list[str]:
+    if not isinstance(shape, str):
+        raise InputError(f'{shape!r} is no shape of an argument: write its sizes, like "n d", or a space')
+    return shape.replace(",", " ").split()
+
+
+@overload
+def definition(body: Body, /) -> Shared: ...
+@overload
+def definition(**shapes: str | Space) -> Callable[[Body], Shared]: ...
+def definition(body: Body | None = None, /, **shapes: str | Space) -> Shared | Callable[[Body], Shared]:
     """Make a function a definition, which prints by its name and is the same object in every lemma.
 
     Give each argument that is no number its sizes, like `K="n d"`, or a space.
     """
-    return lambda body: _define(body, shapes)
+    return partial(_define, shapes=shapes) if body is None else _define(body, shapes)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from certificates.errors import InputError
 from certificates.logic import notation
-from certificates.logic.marks import erased, indexed, over
+from certificates.logic.marks import applied, erased, indexed, over, within
 from certificates.logic.normal import normal
 from certificates.logic.printing import Printer
 from certificates.logic.spaces import Space, arrays, whole
@@ -139,7 +139,9 @@ class Expr(Unevaluated):
             domain, codomain = result.space.parts
             if domain.shape and argument.space.shape:
                 require_same(domain.shape, argument.space.shape, f"the argument of {self}")
-            result = Expr(result.written(argument.written), codomain)
+            # The checker knows the shape of what has a name. That of a computed argument would be lost here.
+            apply = applied if argument.written.op in ("over", "pair") else Term.__call__
+            result = Expr(apply(result.written, argument.written), codomain)
         return result
 
     def __add__(self, other: Value) -> "Expr":
@@ -245,7 +247,7 @@ class Expr(Unevaluated):
     def __eq__(self, other: Value) -> "Expr":  # type: ignore[override]
         if self.written.sort == PROP:
             return Expr(notation.iff(one_truth(self, "=="), one_truth(other, "==")))
-        return _compared(notation.eq, self, other) if self.space.is_numeric else identical(self, other)
+        return _compared(notation.eq, self, other) if self.space.is_numeric else _alike(self, lift(other))
 
     __hash__ = refused(
         "a formula cannot be in a set, be a key, or go to a cached or SymPy function, which see its spelling and "
@@ -326,9 +328,7 @@ def _table(entries: list[Expr]) -> Expr:
     def entry_at(i: Expr, *rest: Expr) -> Term:
         values = [entry.written(*(index.written for index in rest)) for entry in entries]
         picked = [(notation.indicator(notation.eq(i.written, k)), value) for k, value in enumerate(values)]
-        return notation.plus(
-            *(notation.times(v, flag) for flag, v in picked if normal(erased(v)) is not notation.ZERO)
-        )
+        return notation.plus(*(notation.times(v, flag) for flag, v in picked if v is not notation.ZERO))
 
     return _tabulated((as_term(len(entries)), *entries[0].space.shape), entry_at)
 
@@ -425,11 +425,27 @@ def require_one_shape(value: Expr, *indices: Term) -> None:
         )
 
 
+def _alike(left: Expr, right: Expr) -> Expr:
+    """Equality of pairs, maps or measures. The arrays in pairs, and those that maps give, are compared by entries."""
+    if left.space.sort == right.space.sort and left.space.sizes:
+        if left.space.sort[0] == "product":
+            return Expr(
+                notation.both(*map(proposition, (left.first == right.first, left.second == right.second)))
+            )
+        if left.space.sort[0] == "function" and left.space.values.sizes and right.space.parts:
+            point = Expr(fresh(left.space.sort[1]), left.space.parts[0])
+            return Expr(make("forall", bound(point, proposition(left(point) == right(point)), "")))
+    return identical(left, right)
+
+
 def identical(left: Value, right: Value) -> Expr:
     """Equality as functions, past an array's last index too. It lets one stand for the other as an argument."""
     for side in map(lift, (left, right)):
-        if any(part.op == "within" for part in subterms(*side.space.shape)):
-            raise InputError("`identical` looks past the end of a slice: compare slices with ==")
+        if any(part.op == "within" for part in subterms(*side.space.sizes)):
+            raise InputError(
+                "this equality would look past the end of a slice: compare slices with ==, and measures by their "
+                "integrals"
+            )
     return Expr(notation.eq(lift(left).written, lift(right).written))
 
 
@@ -467,7 +483,7 @@ def _pick(key: Value, size: Term) -> tuple[Term, Term | None]:
     stop = size if key.stop is None else number(key.stop)
     length = slice_length(start, stop, size)
     for index, bound in ((start, stop), (stop, size)):
-        length = length if index in (notation.ZERO, bound) else read_at(length, index, bound + 1)
+        length = length if index in (notation.ZERO, bound) else within(length, index, bound + 1)
     return start, length
 
 

@@ -92,7 +92,7 @@ def as_function(values):
 
 def evaluated(expr, values):
     evaluator = Evaluator(values)
-    shape = tuple(int(evaluator(size)) for size in expr.space.shape)
+    shape = tuple(int(evaluator(size.term)) for size in expr.shape)
     result = np.empty(shape, dtype=object)
     for at in np.ndindex(shape):
         result[at] = evaluator(expr.term(*at))
