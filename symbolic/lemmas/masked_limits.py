@@ -263,9 +263,8 @@ def token_marginals_miss_the_first_token(c: Context, error: Fraction = HALF) -> 
     contexts = [along(path, two_times(1)) for path in paths]
     seen = [tokens_of(m.mask(mu, 1)) for mu in contexts]
     errors = [abs(N(law, x, 0) - target(mu, x, 1, 0)) for law, mu in zip(seen, contexts, strict=True)]
-    c.claim(
-        Max(*errors) >= error, m.both(CONTEXTS, target), *(lip.holds(1, UNIT, 1, HALF, mu) for mu in contexts)
-    )
+    A = Lambda(lambda mu: CONTEXTS(mu) & probability(mu, lambda z: UNIT(z.first)), SPACE_TIME)
+    c.claim(Max(*errors) >= error, m.both(A, target), *(lip.holds(1, UNIT, 1, HALF, mu) for mu in contexts))
     c.example(N=HALF)
     for path in paths:
         lip.of_two_tokens(c, UNIT, 1, path, 1)
@@ -283,9 +282,9 @@ def token_marginals_miss_the_first_token(c: Context, error: Fraction = HALF) -> 
         closed(mu, t)
         return c.use(masks_nest, mu=mu, s=0, t=t)
 
-    with m.showing_causal(c, CONTEXTS, target) as (mu, y, t):
+    with m.showing_causal(c, A, target) as (mu, y, t):
         goal = identical(target(mu, y, t), target(m.mask(mu, t), y, t))
         reduces(c, goal, definition(c, target), from_the_start(mu, t))
-    with m.showing_identifiable(c, CONTEXTS, target) as (mu, y, s, t, same):
+    with m.showing_identifiable(c, A, target) as (mu, y, s, t, same):
         goal = identical(target(m.mask(mu, s), y, s), target(m.mask(mu, t), y, t))
         reduces(c, goal, definition(c, target), same)

@@ -188,6 +188,7 @@ def masked_transformers_are_causal_and_identifiable(c: Context, masks: bool = Tr
     c.example(**values)
     if not masks:
         with c.counterexample(**values):
+            c.use(contexts_are_closed)
             evident_probability(c, RISING, timed)
             with c.suppose(m.causal(CONTEXTS, transformer)) as wrong:
                 tokens_differ(c, c.meaning(wrong)(RISING, constant(0), 0))

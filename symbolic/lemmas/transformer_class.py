@@ -1,4 +1,4 @@
-"""The transformers of Furuya, de Hoop and Peyré's Theorem 1, defined layer by layer, and two layers to build with."""
+"""The transformers of Furuya, de Hoop and Peyré's Theorem 1, defined layer by layer, and how to add a layer."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -74,7 +74,7 @@ class View:
         return forall(lambda mu, x: implies(self.admitted(mu, x), body(mu, x)), Measures(points), points)
 
     def values(self, seen: InContextMap | None = None) -> dict[str, Expr]:
-        """For `use` of a lemma with a `setting`. `seen` extends a mask that is not defined on all of P(Ω) × Ω."""
+        """For `use` of a lemma about a `Setting`. `seen` extends a mask that is not defined on all of P(Ω) × Ω."""
         maps = {"mask": self.mask, "admitted": self.admitted, "seen": seen or self.mask}
         return {name: in_context(dimension(self.Omega), body) for name, body in maps.items()}
 

@@ -152,7 +152,8 @@ CLAIMS = [
         twin=masked_limits.token_marginals_miss_the_first_token.variant(error=Fraction(1)),
         note="The elementary maps of μ_t are such maps, and so is any stack under the unmasked rule (10). "
         "This tells against the proof only: deep masked transformers can tell the two contexts apart. "
-        "The target's continuity on Lip_C^σ is not checked.",
+        "The target is causal and identifiable on the contexts with tokens in [0, 1]. Its continuity on "
+        "Lip_C^σ is not checked.",
     ),
     lemma_claim(
         fixed_marginal.masked_universality_for_a_fixed_marginal,
