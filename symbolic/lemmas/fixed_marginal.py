@@ -44,12 +44,13 @@ from symbolic.lemmas.masking import (
     HALF,
     SPACE_TIME,
     TOKEN,
-    Masks,
     along,
     constant,
     is_time,
+    mask,
     masked_mass,
     masks_nest,
+    mass,
     mass_until,
     mean_time,
 )
@@ -60,16 +61,16 @@ MEAN_TIME = space_time_map(
 """The mean time of μ_t."""
 
 
-def _wherever_defined(m: Masks, G: Expr) -> tuple[Expr, Expr]:
+def _wherever_defined(G: Expr) -> tuple[Expr, Expr]:
     """Causal and identifiable, for every measure and every time up to which it has mass."""
 
     def causal(mu: Expr, x: Expr, t: Expr) -> Expr:
-        return implies(m.mass(mu, t) > 0, identical(G(mu, x, t), G(m.mask(mu, t), x, t)))
+        return implies(mass(mu, t) > 0, identical(G(mu, x, t), G(mask(mu, t), x, t)))
 
     def identifiable(mu: Expr, x: Expr, s: Expr, t: Expr) -> Expr:
-        first, second = m.mask(mu, s), m.mask(mu, t)
+        first, second = mask(mu, s), mask(mu, t)
         return implies(
-            m.mass(mu, s) > 0, m.mass(mu, t) > 0, first == second, identical(G(first, x, s), G(second, x, t))
+            mass(mu, s) > 0, mass(mu, t) > 0, first == second, identical(G(first, x, s), G(second, x, t))
         )
 
     return forall(causal, SPACE_TIME, TOKEN, Reals()), forall(
@@ -80,7 +81,7 @@ def _wherever_defined(m: Masks, G: Expr) -> tuple[Expr, Expr]:
 @lemma(expect="refuted")
 def masked_universality_for_a_fixed_marginal(c: Context) -> None:
     """Theorem 2 holds for the Lipschitz contexts with any one time marginal whose support has 0."""
-    lip = Lipschitz(c, m := Stacks(c))
+    m, lip = Stacks(c), Lipschitz(c)
     d, Omega, C, G = c.size("d"), c.parameter("Omega", TOKENS), c.parameter("C"), c.parameter("Lambda", MAP)
 
     def late(t: Expr) -> Expr:
@@ -111,7 +112,7 @@ def masked_universality_for_a_fixed_marginal(c: Context) -> None:
 
         return exists(within, Reals(), LAYERS)
 
-    c.assume(*_wherever_defined(m, G))
+    c.assume(*_wherever_defined(G))
     claim = forall(
         lambda nu, eps: implies(starts_at_zero(nu), continuous(nu), eps > 0, approximable(nu, eps)),
         Measures(Reals()),
@@ -134,7 +135,7 @@ def masked_universality_for_a_fixed_marginal(c: Context) -> None:
                 marginal = rewritten(c, lebesgue[1], given[0].flipped)
                 areas = [simplified(c, marginal(k, t)) for k in (0, 1)]
                 area = Integral(mu, lambda z: indicator(z.second <= t) * z.second)
-                halved = c.use(_half, by=areas, mass=mass_until(mu, t), area=area, t=t)
+                halved = c.use(_half, by=areas, length=mass_until(mu, t), area=area, t=t)
             c.have(starts_at_zero(nu), unfold=[])
             with (
                 c.fix("mu", SPACE_TIME) as mu,
@@ -158,8 +159,8 @@ def masked_universality_for_a_fixed_marginal(c: Context) -> None:
                 length(s)
                 seen = Lambda(lambda z: indicator(z.second <= s), EVENT)
                 by_time = c.axiom("integral_push", nu, Lambda(lambda r: pair(x, r)), seen)
-                positive = reduces(c, m.mass(mu, s) > 0, definition(c, m.mass), by_time)
-            pushed(c, lambda s: pair(x, s), nu, late, steady(m, mu, x))
+                positive = reduces(c, mass(mu, s) > 0, definition(c, mass), by_time)
+            pushed(c, lambda s: pair(x, s), nu, late, steady(mu, x))
             for time in HALF, 1:
                 positive(time)
                 halved(mu, x, time)
@@ -173,33 +174,32 @@ def masked_universality_for_a_fixed_marginal(c: Context) -> None:
 @lemma
 def _half(c: Context) -> None:
     """The mean of a uniform time in [0, t] is t/2."""
-    mass, area, t = c.parameters("mass area t")
-    c.assume(t > 0, mass == t, 2 * area == t**2)
-    c.claim(area / mass == t / 2)
+    length, area, t = c.parameters("length area t")
+    c.assume(t > 0, length == t, 2 * area == t**2)
+    c.claim(area / length == t / 2)
 
 
 @lemma
 def mean_time_is_causal_and_identifiable(c: Context) -> None:
     """The mean time of μ_t is causal and identifiable, on all measures."""
-    m = Masks(c)
-    c.claim(*_wherever_defined(m, MEAN_TIME))
+    c.claim(*_wherever_defined(MEAN_TIME))
     with c.fix("mu", SPACE_TIME) as mu, c.fix("x", TOKEN) as x, c.fix("t") as t:
         by_mask = c.have(
-            identical(MEAN_TIME(mu, x, t), constant(mean_time(m.mask(mu, t)))), unfold=m.formulas
+            identical(MEAN_TIME(mu, x, t), constant(mean_time(mask(mu, t)))), unfold=[mass, mask]
         )
-    with c.fix("mu", SPACE_TIME) as mu, c.fix("t") as t, c.suppose(m.mass(mu, t) > 0):
-        c.have(m.mass(m.mask(mu, t), t) > 0, by=c.use(masked_mass, mu=mu, s=t, t=t), unfold=[])
-        c.have(all_of(*(mass_until(nu, t) == m.mass(nu, t) for nu in (mu, m.mask(mu, t)))), unfold=[m.mass])
-        c.have(all_of(*(mass_until(nu, t) != 0 for nu in (mu, m.mask(mu, t)))), unfold=[])
+    with c.fix("mu", SPACE_TIME) as mu, c.fix("t") as t, c.suppose(mass(mu, t) > 0):
+        c.have(mass(mask(mu, t), t) > 0, by=c.use(masked_mass, mu=mu, s=t, t=t), unfold=[])
+        c.have(all_of(*(mass_until(nu, t) == mass(nu, t) for nu in (mu, mask(mu, t)))), unfold=[mass])
+        c.have(all_of(*(mass_until(nu, t) != 0 for nu in (mu, mask(mu, t)))), unfold=[])
 
     def at_mask(mu: Expr, x: Expr, t: Expr) -> list[Fact]:
-        return [by_mask(m.mask(mu, t), x, t), c.use(masks_nest, mu=mu, s=t, t=t)]
+        return [by_mask(mask(mu, t), x, t), c.use(masks_nest, mu=mu, s=t, t=t)]
 
-    with c.fix("mu", SPACE_TIME) as mu, c.fix("x", TOKEN) as x, c.fix("t") as t, c.suppose(m.mass(mu, t) > 0):
-        goal = identical(MEAN_TIME(mu, x, t), MEAN_TIME(m.mask(mu, t), x, t))
+    with c.fix("mu", SPACE_TIME) as mu, c.fix("x", TOKEN) as x, c.fix("t") as t, c.suppose(mass(mu, t) > 0):
+        goal = identical(MEAN_TIME(mu, x, t), MEAN_TIME(mask(mu, t), x, t))
         reduces(c, goal, *at_mask(mu, x, t), by_mask(mu, x, t))
     with c.fix("mu", SPACE_TIME) as mu, c.fix("x", TOKEN) as x, c.fix("s") as s, c.fix("t") as t:
-        first, second = m.mask(mu, s), m.mask(mu, t)
-        with c.suppose(m.mass(mu, s) > 0, m.mass(mu, t) > 0, first == second) as given:
+        first, second = mask(mu, s), mask(mu, t)
+        with c.suppose(mass(mu, s) > 0, mass(mu, t) > 0, first == second) as given:
             goal = identical(MEAN_TIME(first, x, s), MEAN_TIME(second, x, t))
             reduces(c, goal, *at_mask(mu, x, s), *at_mask(mu, x, t), given[2])

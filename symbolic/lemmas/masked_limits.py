@@ -54,12 +54,14 @@ from symbolic.lemmas.masking import (
     RISING,
     SPACE_TIME,
     TOKEN,
-    Masks,
     along,
     constant,
     continuous_in_time,
     is_time,
+    mask,
+    masked_integral,
     masks_nest,
+    mass,
     mean_time,
     tokens_of,
     two_times,
@@ -70,7 +72,7 @@ from symbolic.lemmas.masking import (
 @lemma
 def masked_attention_jumps(c: Context, jump: Fraction = Fraction(1, 4)) -> None:
     """Masked attention itself jumps in t on a Lipschitz context, so it is no target of Theorem 2."""
-    lip = Lipschitz(c, Masks(c))
+    lip = Lipschitz(c)
     one, mu = ones(1, 1, 1), along(constant, two_times(HALF))
     Gamma = c.define("Gamma", masked_attention(one, zeros(1, 1, 1), one, one))
     c.claim(Gamma(mu, constant(0), HALF)[0] == jump)
@@ -86,10 +88,10 @@ def _outside(start: Expr, end: Expr) -> Expr:
 @lemma
 def masks_rest_between_tokens(c: Context) -> None:
     """The mask stays as it is until the next token."""
-    m, mu, (start, s, end) = Masks(c), c.data("mu", SPACE_TIME), c.parameters("start s end")
+    mu, (start, s, end) = c.data("mu", SPACE_TIME), c.parameters("start s end")
     support = _outside(start, end)
-    c.assume(probability(mu, support), start <= s, s < end, m.mass(mu, start) > 0)
-    c.claim(m.mask(mu, s) == m.mask(mu, start))
+    c.assume(probability(mu, support), start <= s, s < end, mass(mu, start) > 0)
+    c.claim(mask(mu, s) == mask(mu, start))
     c.example(mu=RISING, start=0, s=HALF, end=1)
 
     def unchanged(f: Body) -> Fact:
@@ -98,14 +100,14 @@ def masks_rest_between_tokens(c: Context) -> None:
 
         return compared(c, mu, support, agree, lambda z: [z.second <= start])
 
-    masses = c.have(m.mass(mu, s) == m.mass(mu, start), by=unchanged(lambda _: 1), unfold=[m.mass])
+    masses = c.have(mass(mu, s) == mass(mu, start), by=unchanged(lambda _: 1), unfold=[mass])
     with c.fix("f", Maps(EVENT, Reals())) as f:
         c.have(
-            Integral(m.mask(mu, s), f) == Integral(m.mask(mu, start), f),
+            Integral(mask(mu, s), f) == Integral(mask(mu, start), f),
             by=[masses, unchanged(f)],
-            unfold=[m.mask],
+            unfold=[mask],
         )
-    c.axiom("measure_extensionality", m.mask(mu, s), m.mask(mu, start))()
+    c.axiom("measure_extensionality", mask(mu, s), mask(mu, start))()
 
 
 @lemma
@@ -122,7 +124,7 @@ def continuous_targets_see_only_time_zero(c: Context, identifiable: bool = True)
     continuous = c.assume(
         forall(lambda t: implies(is_time(t), continuous_in_time(lambda s: G(mu, x, s, a), t)))
     )
-    c.claim(G(mu, x, tau(n), a) == G(m.mask(mu, 0), x, 0, a))
+    c.claim(G(mu, x, tau(n), a) == G(mask(mu, 0), x, 0, a))
     values = {"A": CONTEXTS, "n": 1, "a": 0, "mu": RISING, "x": 0, "tau": Lambda(lambda i: i)}
     with (c.example if identifiable else c.counterexample)(
         **values, Lambda=IDENTITY if identifiable else CLOCK
@@ -158,9 +160,9 @@ def continuous_targets_see_only_time_zero(c: Context, identifiable: bool = True)
     entrywise_equal(c, c.meaning(known[0])(mu, x, 0), a)
 
 
-def steady(m: Masks, mu: Expr, x: Expr) -> Body:
+def steady(mu: Expr, x: Expr) -> Body:
     """The token is x, and μ has mass up to its time."""
-    return lambda z: identical(z.first, x) & (m.mass(mu, z.second) > 0)
+    return lambda z: identical(z.first, x) & (mass(mu, z.second) > 0)
 
 
 @lemma
@@ -170,7 +172,7 @@ def equal_tokens_hide_the_times(c: Context, other_query: bool = False) -> None:
     (mu, nu), (s, t) = (c.data(name, SPACE_TIME) for name in ("mu", "nu")), (c.data(name) for name in "st")
 
     def allowed(mu: Expr, t: Expr) -> Expr:
-        return probability(mu, steady(m, mu, x)) & (m.mass(mu, t) > 0)
+        return probability(mu, steady(mu, x)) & (mass(mu, t) > 0)
 
     c.assume(allowed(mu, s), allowed(nu, t))
     claim = identical(m.stack(L, N)(mu, x, s), m.stack(L, N)(nu, constant(1) if other_query else x, t))
@@ -178,7 +180,7 @@ def equal_tokens_hide_the_times(c: Context, other_query: bool = False) -> None:
     values = {"L": 0 if other_query else 1, "N": KEEPING, "x": 0, "s": 1, "t": 1}
     with (c.counterexample if other_query else c.example)(**values, mu=two_tokens(HALF), nu=two_tokens(1)):
         for time in HALF, 1:
-            _two_tokens_are_steady(c, m, time)
+            _two_tokens_are_steady(c, time)
         if other_query:
             with c.suppose(claim) as wrong:
                 tokens_differ(c, wrong)
@@ -199,10 +201,10 @@ def equal_tokens_hide_the_times(c: Context, other_query: bool = False) -> None:
         (y, output), G = c.obtain(hypothesis, "y", TOKEN), m.stack(k, N)
         following = N(k, point_mass(y), y)
         with c.fix("rho", SPACE_TIME) as rho, c.fix("r") as r, c.suppose(allowed(rho, r)):
-            image, support = m.moved(G, rho), steady(m, rho, x)
-            seen = tokens_of(m.mask(image, r))
-            masses = c.have(m.mass(image, r) == m.mass(rho, r), unfold=[m.mass, m.moved])
-            c.have(m.mass(rho, r) == Integral(rho, lambda z: indicator(z.second <= r)), unfold=[m.mass])
+            image, support = m.moved(G, rho), steady(rho, x)
+            seen = tokens_of(mask(image, r))
+            masses = c.have(mass(image, r) == mass(rho, r), unfold=[mass, m.moved])
+            c.have(mass(rho, r) == Integral(rho, lambda z: indicator(z.second <= r)), unfold=[mass])
             with c.fix("f", Maps(TOKEN, Reals())) as f:
                 with c.fix("z", EVENT) as z, c.suppose(support(z)) as given:
                     early = indicator(z.second <= r)
@@ -213,7 +215,7 @@ def equal_tokens_hide_the_times(c: Context, other_query: bool = False) -> None:
                         output(rho, z.second),
                     )
                 same = c.integrated(pointwise, rho, support)
-                by_mask = m.integral(c, image, r, lambda z: f(z.first))
+                by_mask = masked_integral(c, image, r, lambda z: f(z.first))
                 c.have(
                     Integral(seen, f) == Integral(point_mass(y), f),
                     by=[by_mask, masses, same],
@@ -229,16 +231,16 @@ def equal_tokens_hide_the_times(c: Context, other_query: bool = False) -> None:
     reduces(c, claim, output(mu, s), output(nu, t))
 
 
-def _two_tokens_are_steady(c: Context, m: Masks, t: Value) -> None:
+def _two_tokens_are_steady(c: Context, t: Value) -> None:
     mu = two_tokens(t)
-    c.have(all_of(*(m.mass(mu, s) > 0 for s in (0, t, 1))), unfold=[m.mass])
-    evident_probability(c, mu, steady(m, mu, constant(0)))
+    c.have(all_of(*(mass(mu, s) > 0 for s in (0, t, 1))), unfold=[mass])
+    evident_probability(c, mu, steady(mu, constant(0)))
 
 
 @lemma
 def masked_transformers_miss_the_mean_time(c: Context, error: Fraction = Fraction(1, 8)) -> None:
     """Every masked transformer misses the mean time of some Lipschitz context by at least ⅛."""
-    lip = Lipschitz(c, m := Stacks(c))
+    m, lip = Stacks(c), Lipschitz(c)
     L, N, x = c.size("L", min=0), c.parameter("N", LAYERS), constant(0)
     contexts = [two_tokens(t) for t in (HALF, 1)]
     errors = [abs(m.stack(L, N)(mu, x, 1, 0) - mean_time(mu)) for mu in contexts]
@@ -246,7 +248,7 @@ def masked_transformers_miss_the_mean_time(c: Context, error: Fraction = Fractio
     c.example(L=1, N=Fraction(3, 8))
     for t in HALF, 1:
         lip.of_two_tokens(c, UNIT, 1, lambda _: x, t)
-        _two_tokens_are_steady(c, m, t)
+        _two_tokens_are_steady(c, t)
     entrywise_equal(c, c.use(equal_tokens_hide_the_times, x=x, mu=contexts[0], nu=contexts[1], s=1, t=1), 0)
     c.have(all_of(mean_time(contexts[0]) == Fraction(1, 4), mean_time(contexts[1]) == HALF), unfold=[])
     c.have(Max(*errors) >= error, unfold=[])
@@ -255,13 +257,13 @@ def masked_transformers_miss_the_mean_time(c: Context, error: Fraction = Fractio
 @lemma
 def token_marginals_miss_the_first_token(c: Context, error: Fraction = HALF) -> None:
     """A map of the tokens of μ_t alone misses a target of Theorem 2, the mean first token, by at least ½."""
-    lip, N = Lipschitz(c, m := Causality(c)), c.parameter("N", LAYER)
+    m, lip, N = Causality(c), Lipschitz(c), c.parameter("N", LAYER)
     target = c.define(
-        "Lambda", space_time_map(lambda mu, x, t: constant(Integral(m.mask(mu, 0), lambda z: z.first(0))))
+        "Lambda", space_time_map(lambda mu, x, t: constant(Integral(mask(mu, 0), lambda z: z.first(0))))
     )
     paths, x = (constant, lambda s: constant(1 - s)), constant(0)
     contexts = [along(path, two_times(1)) for path in paths]
-    seen = [tokens_of(m.mask(mu, 1)) for mu in contexts]
+    seen = [tokens_of(mask(mu, 1)) for mu in contexts]
     errors = [abs(N(law, x, 0) - target(mu, x, 1, 0)) for law, mu in zip(seen, contexts, strict=True)]
     A = Lambda(lambda mu: CONTEXTS(mu) & probability(mu, lambda z: UNIT(z.first)), SPACE_TIME)
     c.claim(Max(*errors) >= error, m.both(A, target), *(lip.holds(1, UNIT, 1, HALF, mu) for mu in contexts))
@@ -270,10 +272,10 @@ def token_marginals_miss_the_first_token(c: Context, error: Fraction = HALF) -> 
         lip.of_two_tokens(c, UNIT, 1, path, 1)
     c.have(
         all_of(*(target(mu, x, 1, 0) == first for first, mu in enumerate(contexts))),
-        unfold=[target, *m.formulas],
+        unfold=[target, mass, mask],
     )
-    c.have(all_of(*(m.mass(mu, t) == (1 + t) * HALF for mu in contexts for t in (0, 1))), unfold=[m.mass])
-    reduces(c, N(seen[0], x, 0) == N(seen[1], x, 0), c.have(seen[0] == seen[1], unfold=m.formulas))
+    c.have(all_of(*(mass(mu, t) == (1 + t) * HALF for mu in contexts for t in (0, 1))), unfold=[mass])
+    reduces(c, N(seen[0], x, 0) == N(seen[1], x, 0), c.have(seen[0] == seen[1], unfold=[mass, mask]))
     c.have(Max(*errors) >= error, unfold=[])
     closed = c.use(contexts_are_closed)[0]
 
@@ -283,8 +285,8 @@ def token_marginals_miss_the_first_token(c: Context, error: Fraction = HALF) -> 
         return c.use(masks_nest, mu=mu, s=0, t=t)
 
     with m.showing_causal(c, A, target) as (mu, y, t):
-        goal = identical(target(mu, y, t), target(m.mask(mu, t), y, t))
+        goal = identical(target(mu, y, t), target(mask(mu, t), y, t))
         reduces(c, goal, definition(c, target), from_the_start(mu, t))
     with m.showing_identifiable(c, A, target) as (mu, y, s, t, same):
-        goal = identical(target(m.mask(mu, s), y, s), target(m.mask(mu, t), y, t))
+        goal = identical(target(mask(mu, s), y, s), target(mask(mu, t), y, t))
         reduces(c, goal, definition(c, target), same)

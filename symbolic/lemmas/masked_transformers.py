@@ -10,6 +10,7 @@ from symbolic.language import (
     Reals,
     all_of,
     array,
+    definition,
     every,
     exists,
     forall,
@@ -23,11 +24,13 @@ from symbolic.language import (
     weighted,
 )
 from symbolic.language.functions import Body
+from symbolic.lemmas import images
 from symbolic.lemmas.causal_maps import (
     CLASS,
     CLOCK,
     IDENTITY,
     MAP,
+    Causality,
     Composition,
     composition_is_causal_and_identifiable,
     contexts_are_closed,
@@ -42,7 +45,7 @@ from symbolic.lemmas.identifiable_maps import (
     Approximation,
     uniform_limits_are_identifiable,
 )
-from symbolic.lemmas.images import definition, evident_probability, reduces
+from symbolic.lemmas.images import evident_probability, reduces
 from symbolic.lemmas.in_context_maps import ball
 from symbolic.lemmas.masked_attention import AVERAGING, unmasked_attention
 from symbolic.lemmas.masking import (
@@ -50,9 +53,10 @@ from symbolic.lemmas.masking import (
     RISING,
     SPACE_TIME,
     TOKEN,
-    Masks,
     constant,
+    mask,
     masks_nest,
+    mass,
     timed,
     tokens_of,
 )
@@ -65,28 +69,26 @@ KEEPING = Lambda(lambda k, mu, x: x, Reals(), Measures(TOKEN), TOKEN)
 """Layers that change nothing."""
 
 
-def _past(m: Masks, mu: Expr, t: Expr) -> Expr:
-    mass = m.mass(mu, t)
-    return weighted(lambda z: indicator(z.second <= t) / (mass + indicator(mass == 0)), mu)
+@definition(mu=SPACE_TIME)
+def past(mu: Expr, t: Expr) -> Expr:
+    """What a token at time t attends to: μ_t, or nothing where μ has no mass up to t and μ_t is not defined."""
+    return weighted(lambda z: indicator(z.second <= t) / (mass(mu, t) + indicator(mass(mu, t) == 0)), mu)
+
+
+def masked(layer: Body) -> Expr:
+    """The layer, applied to the tokens of μ_t."""
+    return space_time_map(lambda mu, x, t: layer(tokens_of(past(mu, t)), x))
 
 
 class Stacks(Composition):
-    """Also defines stack(L)(N): the first L layers of N, each masked, composed by ⋄.
-
-    A token attends to past(μ, t). That is μ_t, and is empty where μ has no mass up to t and μ_t is not defined.
-    """
+    """Also defines stack(L)(N): the first L layers of N, each masked, composed by ⋄."""
 
     def __init__(self, c: Context) -> None:
         super().__init__(c)
-        self.past = c.define("past", Lambda(lambda mu, t: _past(self, mu, t), SPACE_TIME, Reals()))
         (self.stack,) = c.sequences(
-            lambda k, stack: Lambda(lambda N: self.compose(self.masked(N(k)), stack(N)), LAYERS),
+            lambda k, stack: Lambda(lambda N: self.compose(masked(N(k)), stack(N)), LAYERS),
             stack=Lambda(lambda N: IDENTITY, LAYERS),
         )
-
-    def masked(self, layer: Body) -> Expr:
-        """The layer, applied to the tokens of μ_t."""
-        return space_time_map(lambda mu, x, t: layer(tokens_of(self.past(mu, t)), x))
 
     def deeper(self, c: Context, k: Expr) -> Fact:
         """The equation for stack(k + 1)."""
@@ -99,34 +101,34 @@ class Stacks(Composition):
 @lemma
 def the_past_is_the_mask(c: Context) -> None:
     """A token whose past has mass attends to μ_t."""
-    m, mu, t = Stacks(c), c.data("mu", SPACE_TIME), c.data("t")
-    c.assume(m.mass(mu, t) > 0)
-    goal = m.past(mu, t) == m.mask(mu, t)
+    mu, t = c.data("mu", SPACE_TIME), c.data("t")
+    c.assume(mass(mu, t) > 0)
+    goal = past(mu, t) == mask(mu, t)
     c.claim(goal)
-    unfolded = definition(c, m.past), definition(c, m.mask)
-    reduces(c, goal, *unfolded, c.have(indicator(m.mass(mu, t) == 0) == 0, unfold=[]))
+    unfolded = images.definition(c, past), images.definition(c, mask)
+    reduces(c, goal, *unfolded, c.have(indicator(mass(mu, t) == 0) == 0, unfold=[]))
 
 
 @lemma
 def masked_layers_are_causal_and_identifiable(c: Context) -> None:
     """Any in-context map, applied to the tokens of μ_t, is causal and identifiable."""
-    m, A, N = Stacks(c), c.parameter("A", CLASS), c.parameter("N", LAYER)
-    closed, G = c.assume(m.closed(A)), m.masked(N)
+    m, A, N = Causality(c), c.parameter("A", CLASS), c.parameter("N", LAYER)
+    closed, G = c.assume(m.closed(A)), masked(N)
     c.claim(m.both(A, G))
     with c.example(A=CONTEXTS, N=Lambda(lambda _, x: x, Measures(TOKEN), TOKEN)):
         c.use(contexts_are_closed)
 
     def idempotent(mu: Expr, t: Expr) -> list[Fact]:
         """Rewrites the past of μ, and that of μ_t, as μ_t."""
-        closed(mu, t), closed(m.mask(mu, t), t)
-        pasts = [c.use(the_past_is_the_mask, mu=nu, t=t) for nu in (mu, m.mask(mu, t))]
+        closed(mu, t), closed(mask(mu, t), t)
+        pasts = [c.use(the_past_is_the_mask, mu=nu, t=t) for nu in (mu, mask(mu, t))]
         return [*pasts, c.use(masks_nest, mu=mu, s=t, t=t)]
 
     with m.showing_causal(c, A, G) as (mu, x, t):
-        reduces(c, identical(G(mu, x, t), G(m.mask(mu, t), x, t)), *idempotent(mu, t))
+        reduces(c, identical(G(mu, x, t), G(mask(mu, t), x, t)), *idempotent(mu, t))
     with m.showing_identifiable(c, A, G) as (mu, x, s, t, same):
         steps = *idempotent(mu, s), *idempotent(mu, t), same
-        reduces(c, identical(G(m.mask(mu, s), x, s), G(m.mask(mu, t), x, t)), *steps)
+        reduces(c, identical(G(mask(mu, s), x, s), G(mask(mu, t), x, t)), *steps)
 
 
 @lemma
@@ -137,12 +139,12 @@ def masked_stacks_are_causal_and_identifiable(c: Context) -> None:
     c.example(L=1, N=KEEPING)
     c.use(contexts_are_closed)
     c.use(simple_maps)
-    reduces(c, m.both(CONTEXTS, m.stack(0, N)), definition(c, m.stack))
+    reduces(c, m.both(CONTEXTS, m.stack(0, N)), images.definition(c, m.stack))
 
     def step(k: Expr, _: Fact) -> None:
         moves_contexts(c, m, m.stack(k, N))
         c.use(masked_layers_are_causal_and_identifiable, A=CONTEXTS, N=N(k))
-        maps = {"Gamma_1": m.stack(k, N), "Gamma_2": m.masked(N(k))}
+        maps = {"Gamma_1": m.stack(k, N), "Gamma_2": masked(N(k))}
         c.use(composition_is_causal_and_identifiable, A=CONTEXTS, B=CONTEXTS, **maps)
         reduces(c, m.both(CONTEXTS, m.stack(k + 1, N)), m.deeper(c, k))
 
