@@ -32,7 +32,7 @@ _HOMES = {
     "symbolic.language": (
         "Context Expr Fact Head Integral Lambda Lemma Maps Max Measures Min Network Pairs Propositions "
         "Reals Sum Units all_of array ceiling definition discrete every every_natural exact exists exp eye forall "
-        "has_derivative identical implies indicator lemma log mean natural norm2 ones outer pair "
+        "has_derivative identical implies indicator integrable lemma log mean natural norm2 ones outer pair "
         "probability push_forward relu softmax some sqrt weighted zeros "
     ),
     "certificates.errors": "InputError Rejected",

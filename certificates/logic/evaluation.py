@@ -140,6 +140,10 @@ class Evaluator:
                 return self._on_measure(op, *values)
             case "notion" if term.data == "probability":
                 return self._is_probability(*values)
+            case "notion" if term.data == "integrable":
+                return True  # A measure that has a value has finitely many atoms.
+            case "notion" if term.data == "almost_everywhere":
+                return self._holds_at_atoms(*values)
             case "notion" | "eq":
                 raise Undecided(f"{term.data or 'equality of functions or measures'} cannot be evaluated")
         return self._real_function(op, values)
@@ -204,6 +208,13 @@ class Evaluator:
             return True
         # Two atoms at one point may cancel, so this does not show the opposite.
         raise Undecided("an atom has negative weight, or lies outside the set")
+
+    def _holds_at_atoms(self, atoms: Value, holds: Value) -> bool:
+        spend(len(atoms))
+        failing = [weight for weight, point in atoms if weight != 0 and not holds(point)]
+        if failing and _compare("eq", self._total(failing), _ZERO):
+            raise Undecided("the atoms at which it fails may cancel")
+        return not failing
 
     def _quantified(self, term: Term, bound: tuple[Value, ...]) -> bool:
         holds, decisive = self(term.args[0], bound), term.op == "exists"

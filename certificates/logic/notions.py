@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from certificates.errors import InputError
-from certificates.logic.notation import absolute, both, either, eq, exists, forall, implies, integral
-from certificates.logic.terms import PROP, REAL, Operand, Sort, Term, fresh, function, make, notion
+from certificates.logic.notation import absolute, both, eq, exists, forall, implies, integral
+from certificates.logic.terms import PROP, REAL, Operand, Sort, Term, fresh, function, notion
 from certificates.logic.work import remembered
 
 
@@ -96,12 +97,13 @@ def almost_everywhere(mu: Term, holds: Term) -> Term:
 
 @defined("{1} is integrable under {0}")
 def integrable(mu: Term, f: Term) -> Term:
-    """|f| is bounded, or its truncations have bounded integrals. A measure has finite mass."""
+    """If μ is finite, as every measure is read, the bounded functions that |f| dominates have bounded integrals."""
 
-    def bounded(bound: Term) -> Term:
-        truncated = forall(
-            lambda cap: implies(cap > 0, integral(mu, lambda y: make("min", absolute(f(y)), cap)) <= bound)
-        )
-        return either(forall(lambda y: absolute(f(y)) <= bound, *mu.sort[1:2]), truncated)
+    def finite(size: Callable[[Term], Operand]) -> Term:
+        def within(bound: Term, g: Term, cap: Term) -> Term:
+            small = forall(lambda y: both(absolute(g(y)) <= size(y), absolute(g(y)) <= cap), *mu.sort[1:2])
+            return implies(small, integral(mu, g) <= bound)
 
-    return exists(bounded)
+        return exists(lambda bound: forall(partial(within, bound), function(*mu.sort[1:2], REAL), REAL))
+
+    return implies(finite(lambda _: 1), finite(lambda y: absolute(f(y))))

@@ -22,7 +22,7 @@ from certificates.logic.notation import (
     negation,
     split_guard,
 )
-from certificates.logic.notions import almost_everywhere, integrable
+from certificates.logic.notions import almost_everywhere, integrable, probability
 from certificates.logic.shapes import Shapes
 from certificates.logic.spaces import NUMBERS, Space, arrays
 from certificates.logic.statement import Statement
@@ -117,6 +117,14 @@ def _is_gate(factor: Term) -> bool:
     return factor.op == "indicator" or any(map(_is_gate, inside))
 
 
+def _is_step(value: Term, point: Term) -> bool:
+    """Whether it depends on the point through indicators alone, and so has finitely many values."""
+    spend()
+    if point not in value.free or value.op == "indicator":
+        return True
+    return value.op in ("add", "mul") and all(_is_step(arg, point) for arg in value.args)
+
+
 class _Derivation:
     def __init__(self, statement: Statement) -> None:
         self._shapes = Shapes(statement)
@@ -138,6 +146,14 @@ class _Derivation:
             return self.fits(term, space)
         argument = self._shapes.member(space.parts[0])
         return _for_all(argument, self.of(term(argument)))
+
+    def _where(self, function: Term, *guards: Callable[[Term], Term]) -> Obligations:
+        """A map that a notion reads only at arguments that meet the guards, one for each."""
+        if not guards:
+            return self.of(function)
+        space = self._shapes.of(function)
+        argument = self._shapes.member(NUMBERS if space.shape else space.parts[0])
+        return _for_all(argument, _given([guards[0](argument)], self._where(function(argument), *guards[1:])))
 
     def _each(self, terms: Iterable[Term]) -> Obligations:
         return _all(map(self.of, terms))
@@ -163,8 +179,14 @@ class _Derivation:
                 return self._of_quantifier(term.op, args[0])
             case "integral":
                 return _all([self._of_integrand(*args), self._integrable(*args)])
-            case "notion" if term.data == "integrable":
-                return self._of_integrand(*args)
+            case "notion" if term.data in ("integrable", "almost_everywhere", "sub_gaussian"):
+                return _all([self._of_integrand(*args[:2]), self._each(args[2:])])
+            case "notion" if term.data in ("converges", "points_converge", "measures_converge"):
+                return _all([self._where(args[0], nat), self._each(args[1:])])
+            case "notion" if term.data in ("weakly_continuous", "jointly_continuous"):
+                points = [args[1]] * (1 + (term.data == "jointly_continuous"))
+                inside = self._where(args[0], lambda mu: probability(mu, args[1]), *points)
+                return _all([inside, self._each(args[1:])])
             case "notion" if term.data == "has_derivative":
                 return self._each([args[0](args[1]), *args[1:]])
         return _all([self._each(args), _domain(term)])
@@ -285,7 +307,7 @@ class _Derivation:
             body = integrand(change(y)) if mu.op == "push" else change(y) * integrand(y)
             return self._integrable(base, abstract(y, body))
         y = self._shapes.member(self._shapes.of(mu).parts[0])
-        return _asks(integrable(mu, integrand)) if y in erased(integrand(y)).free else ()
+        return _asks(integrable(mu, integrand)) if not _is_step(erased(integrand(y)), y) else ()
 
     def of_definition(self, definition: Definition) -> Obligations:
         """A map is looked into where it is used, and so is each step of a sequence that depends on its number."""

@@ -6,6 +6,7 @@ from functools import partial, reduce
 
 from certificates.errors import InputError
 from certificates.logic import notation, notions
+from certificates.logic.marks import domain
 from certificates.logic.normal import normal
 from certificates.logic.notions import Notion
 from certificates.logic.spaces import NUMBERS, Space
@@ -257,6 +258,23 @@ def probability(mu: Expr, support: Body) -> Expr:
 def Integral(mu: Expr, integrand: Body) -> Expr:
     (point,) = _points(integrand, (_points_of(mu),))
     return _linear(partial(make, "integral", mu.written), point, integrand)
+
+
+def integrable(mu: Expr, integrand: Body) -> Expr:
+    """The integral of the function's size is finite; for an array, that of each entry."""
+    (point,) = _points(integrand, (_points_of(mu),))
+    if mu.written.op in ("push", "weighted"):
+        # An integral's obligation is about the measure that this one is built from.
+        base, change = mu.written.args
+        points, moves = domain(change), mu.written.op == "push"
+        changed = Expr(change, Maps(points, point.space if moves else NUMBERS))
+        pulled = (lambda y: integrand(changed(y))) if moves else (lambda y: changed(y) * integrand(y))
+        return integrable(Expr(base, Measures(points)), pulled)
+    value = lift(integrand(point))
+    require_one_shape(value, point.written)
+    if value.shape:
+        return every(value.shape[0], lambda i: integrable(mu, lambda y: lift(integrand(y))[i]))
+    return Expr(notions.integrable(mu.written, bound(point, number(value), _name(integrand))))
 
 
 def push_forward(function: Body, mu: Expr) -> Expr:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Container, Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from certificates.errors import LimitError
 from certificates.logic.kernel import Theorem
@@ -9,6 +10,7 @@ from certificates.logic.normal import normal
 from certificates.logic.notation import implies
 from certificates.logic.obligations import Obligation
 from certificates.logic.terms import Term, substitute
+from symbolic.tactics import integrals
 from symbolic.tactics.prover import Prover
 from symbolic.tactics.rules import assume, discharge, generalize, logic
 from symbolic.tactics.session import Stuck
@@ -23,7 +25,7 @@ class Unshown(Exception):
 
 
 def at_once(obligation: Obligation, prover: Prover) -> Theorem | None:
-    """By arithmetic on the guards and the facts at hand, with nothing unfolded."""
+    """By arithmetic on the guards and the facts at hand, or by the structure of an integrand."""
     names = [
         name
         for name in obligation.variables
@@ -31,15 +33,19 @@ def at_once(obligation: Obligation, prover: Prover) -> Theorem | None:
     ]
     opened = {name: prover.session.variable(name.sort) for name in names}
     condition, *guards = (substitute(part, opened) for part in (obligation.condition, *obligation.guards))
-    knowledge = (
-        prover.knowledge.extended(map(assume, guards), opened.values()) if guards else prover.knowledge
-    )
-    with suppress(LimitError, Stuck), prover.session.sliced(ROUTINE_SECONDS):
-        if (found := knowledge.quickly(condition, rounds=1)) is not None:
-            for guard in dict.fromkeys(guards):
-                found = discharge(guard, found) if guard in found.assumptions else found
-            return generalize([*opened.values()], logic(implies(*guards, condition), found))
-    return None
+    given, found = [*map(assume, guards)], None
+    if integrals.takes(condition):
+        inside = replace(prover.citing(*given), local=(*prover.local, *opened.values()))
+        found = integrals.by_structure(inside, condition)
+    if found is None:
+        knowledge = prover.knowledge.extended(given, opened.values()) if guards else prover.knowledge
+        with suppress(LimitError, Stuck), prover.session.sliced(ROUTINE_SECONDS):
+            found = knowledge.quickly(condition, rounds=1)
+    if found is None:
+        return None
+    for guard in dict.fromkeys(guards):
+        found = discharge(guard, found) if guard in found.assumptions else found
+    return generalize([*opened.values()], logic(implies(*guards, condition), found))
 
 
 def is_shown(obligation: Obligation, shown: Container[Term]) -> bool:

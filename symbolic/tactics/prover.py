@@ -25,7 +25,7 @@ from certificates.logic.notation import (
 from certificates.logic.notions import NOTIONS
 from certificates.logic.statement import Statement
 from certificates.logic.terms import REAL, Sort, Term, make, spine, substitute, subterms, variable
-from symbolic.tactics import derivatives, summation
+from symbolic.tactics import derivatives, integrals, summation
 from symbolic.tactics.arithmetic import entail
 from symbolic.tactics.facts import Clause, clauses
 from symbolic.tactics.knowledge import Knowledge
@@ -95,6 +95,8 @@ class Prover:
             return logic(goal)
         if (known := self.basic._stated.get(normal(goal))) is not None:
             return logic(goal, known)
+        if found := integrals.by_structure(self, goal):
+            return found
         if goal.op == "and":
             return self._backed(goal, lambda: logic(goal, *map(self.prove, goal.args)))
         if goal.op == "implies":
@@ -301,7 +303,7 @@ class Prover:
                 return logic(goal, change, self.prove(right_side(change)))
         if goal.op == "notion" and goal.data == "has_derivative":
             return derivatives.prove(self, goal)
-        if goal.op == "notion" and NOTIONS[goal.data].definition is not None:
+        if goal.op == "notion" and NOTIONS[goal.data].definition and goal.data not in integrals.NOTIONS:
             meaning = axiom("unfold", goal)
             return logic(goal, meaning, self.prove(right_side(meaning)))
         raise Stuck(goal, None, tuple(fact.conclusion for fact in self.cited))

@@ -1,0 +1,3 @@
+"""General mathematics, by subject."""
+
+from symbolic.library import integrals as integrals
