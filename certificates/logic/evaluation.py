@@ -212,7 +212,7 @@ class Evaluator:
     def _holds_at_atoms(self, atoms: Value, holds: Value) -> bool:
         spend(len(atoms))
         failing = [weight for weight, point in atoms if weight != 0 and not holds(point)]
-        if failing and _compare("eq", self._total(failing), _ZERO):
+        if failing and compare("eq", self._total(failing), _ZERO):
             raise Undecided("the atoms at which it fails may cancel")
         return not failing
 

@@ -153,7 +153,8 @@ class _Derivation:
             return self.of(function)
         space = self._shapes.of(function)
         argument = self._shapes.member(NUMBERS if space.shape else space.parts[0])
-        return _for_all(argument, _given([guards[0](argument)], self._where(function(argument), *guards[1:])))
+        inside = self._where(applied(function, argument), *guards[1:])
+        return _for_all(argument, _given([guards[0](argument)], inside))
 
     def _each(self, terms: Iterable[Term]) -> Obligations:
         return _all(map(self.of, terms))
@@ -188,7 +189,8 @@ class _Derivation:
                 inside = self._where(args[0], lambda mu: probability(mu, args[1]), *points)
                 return _all([inside, self._each(args[1:])])
             case "notion" if term.data == "has_derivative":
-                return self._each([args[0](args[1]), *args[1:]])
+                reads = tuple(obligation for obligation in self.of(args[0]) if obligation.is_read)
+                return _all([reads, self._each([applied(args[0], args[1]), *args[1:]])])
         return _all([self._each(args), _domain(term)])
 
     def _index(self, index: Term, size: Term) -> Obligations:
@@ -307,7 +309,7 @@ class _Derivation:
             body = integrand(change(y)) if mu.op == "push" else change(y) * integrand(y)
             return self._integrable(base, abstract(y, body))
         y = self._shapes.member(self._shapes.of(mu).parts[0])
-        return _asks(integrable(mu, integrand)) if not _is_step(erased(integrand(y)), y) else ()
+        return () if _is_step(erased(integrand(y)), y) else _asks(integrable(mu, integrand))
 
     def of_definition(self, definition: Definition) -> Obligations:
         """A map is looked into where it is used, and so is each step of a sequence that depends on its number."""
