@@ -15,7 +15,7 @@ MAX_MULTIPLIERS = 4
 MAX_SQUARED = 6
 
 _ONE_MORE, _TWO_MORE = Degree(1, 1, 1, 1), Degree(2, 2, 2, 2)
-QUICK = (Effort(), Effort(indices=2, factors=2), Effort(slack=_ONE_MORE))
+QUICK = (Effort(), Effort(factors=2), Effort(indices=2, factors=2), Effort(slack=_ONE_MORE))
 DIRECT = (
     Effort(factors=3, rounds=2),
     Effort(indices=2, factors=2, slack=_ONE_MORE),

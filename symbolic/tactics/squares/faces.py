@@ -28,6 +28,14 @@ Face = dict[int, Vector]
 def solve(program: Program, charge: Callable[[int], None]) -> Solution | None:
     """`charge` is told of each piece of work, in about microseconds, and may raise to end the search."""
     with floats.one_thread():
+        if (powers := floats.scales(program)) is not None:
+            charge(100 * program.unknowns)
+            blocks = [
+                block.restricted([{k: fmpq(2) ** power} for k, power in enumerate(own)])
+                for block, own in zip(program.blocks, powers, strict=True)
+            ]
+            if found := _Descent(charge).solve(Program(program.equations, blocks), is_first=True):
+                return found
         return _Descent(charge).solve(program, is_first=True)
 
 

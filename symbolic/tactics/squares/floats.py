@@ -11,6 +11,7 @@ import clarabel
 import numpy as np
 import scipy.linalg
 import scipy.sparse
+import scipy.sparse.linalg
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
@@ -18,6 +19,7 @@ from symbolic.tactics.squares.program import Program, Vector, triangle
 
 MAX_ITERATIONS = 60
 NEWTON_STEPS = 8
+MAX_SPREAD = 10
 
 Array = NDArray[np.float64]
 
@@ -86,6 +88,29 @@ def _balanced(rows: Sequence[Vector], width: int) -> Any:
         largest = np.maximum.reduceat(abs(matrix.data), matrix.indptr[:-1])
         matrix.data /= np.repeat(largest, np.diff(matrix.indptr))
     return matrix
+
+
+def scales(program: Program) -> list[list[int]] | None:
+    """For each block's rows, the powers of two that bring the coefficients nearest to 1. None if they are near."""
+    starts = np.cumsum([0, *(block.size for block in program.blocks)])
+    coordinates = {key: starts[-1] + number for number, key in enumerate(program.constraints)}
+    cells = [
+        (
+            start + row,
+            start + column,
+            coordinates[key],
+            math.log2(abs(int(value.p))) - math.log2(int(value.q)),
+        )
+        for start, block in zip(starts, program.blocks, strict=False)
+        for (row, column), entry in block.entries.items()
+        for key, value in entry.items()
+    ]
+    *unknowns, logs = map(np.array, zip(*cells, strict=True))
+    if logs.max() - logs.min() <= MAX_SPREAD:
+        return None
+    places = np.tile(np.arange(len(logs)), 3), np.concatenate(unknowns)
+    powers = scipy.sparse.linalg.lsqr(scipy.sparse.csr_matrix((np.ones(3 * len(logs)), places)), -logs)[0]
+    return [np.rint(part).astype(int).tolist() for part in np.split(powers, starts[1:])[:-1]]
 
 
 def minimised(program: Program, equal: Any, target: Array, objective: Array, margin: float) -> Any:

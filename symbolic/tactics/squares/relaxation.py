@@ -9,6 +9,7 @@ from flint import fmpq
 from certificates.errors import LimitError
 from certificates.logic.kernel import Theorem
 from certificates.logic.normal import Monomial, Polynomial, merge, multiply
+from symbolic.tactics.algebra import atoms_of
 from symbolic.tactics.rows import Row
 from symbolic.tactics.rules import assume
 from symbolic.tactics.squares.degrees import Degree, highest
@@ -52,7 +53,11 @@ class Relaxation:
         self._session, self._rewriting, self._degrees = problem.session, problem.rewriting, problem.degrees
         self._pool = Pool(problem)
         self._pool.add(monomial for seed in seeds for monomial in self._rewriting.reduced(seed))
-        self._facts = [*map(Fact, targets), *problem.inequalities]
+        sizes = set() if any(effort.slack) else {index.size for index in problem.indices}
+        self._facts = [
+            *map(Fact, targets),
+            *(f for f in problem.inequalities if not sizes.issuperset(atoms_of(f.row.poly))),
+        ]
         known = [*self._pool.monomials, *(monomial for row in targets for monomial in row.poly)]
         self._limit = highest([problem.degree, self._degrees.top(known)]).plus(effort.slack)
         self._squares: dict[tuple[Weight, Monomial], Squares] = {}

@@ -92,7 +92,8 @@ def _squares(block: Block, values: Iterable[Rational]) -> list[tuple[Block, Rati
                 for j in (j for j in line if j >= i):
                     matrix[i, j] -= value * line[j]
             vector = combination((x, block.directions[j]) for j, x in [(k, 1), *line.items()])
-            found.append((block, pivot, vector))
+            first = next(iter(vector.values()))
+            found.append((block, pivot * first**2, {j: value / first for j, value in vector.items()}))
     return found
 
 

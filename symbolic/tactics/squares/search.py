@@ -25,7 +25,7 @@ from symbolic.tactics.squares.rewriting import Multiples, fraction, weighted
 
 MAX_UNKNOWNS = 2500
 MAX_CASES = 3
-SIDE_ATTEMPTS = 3
+SIDE_ATTEMPTS = 4
 SIDE_SECONDS = 0.3
 BUILDING_SECONDS = 0.4
 CHEAP_SECONDS = 0.15
