@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from numeric.forward.floats import Floats
     from numeric.forward.scalars import Arb, Exact, Mpmath
     from symbolic.language import *  # noqa: F403
+    from symbolic.library.function_classes import convex, proximal_map, smooth, strongly_convex
     from verify.approximation import approximate
     from verify.bounds import Bounds, derive_bounds
     from verify.certificate import Certificate, check
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from verify.compiler import compile_expression
     from verify.lemma_files import prove, require
     from verify.models import model_of
+    from verify.rates import BestConstant, best_constant
     from verify.regression import certify
     from verify.searching import search
     from verify.weights import export_weights, load_weights, save_weights, to_torch
@@ -35,6 +37,7 @@ _HOMES = {
         "has_derivative identical implies indicator integrable lemma log mean natural norm2 ones outer pair "
         "probability push_forward relu softmax some sqrt weighted zeros "
     ),
+    "symbolic.library.function_classes": "convex proximal_map smooth strongly_convex",
     "certificates.errors": "InputError Rejected",
     "numeric.forward": "forward states",
     "numeric.forward.balls": "Balls",
@@ -47,6 +50,7 @@ _HOMES = {
     "verify.compiler": "compile_expression",
     "verify.lemma_files": "prove require",
     "verify.models": "model_of",
+    "verify.rates": "BestConstant best_constant",
     "verify.regression": "certify",
     "verify.searching": "search",
     "verify.weights": "export_weights load_weights save_weights to_torch",

@@ -27,6 +27,8 @@ class _Bound(NamedTuple):
     """0 ≤ weight·value + Σ (square·z(i)² + linear·z(i))/scale + what has no z."""
 
     clause: Clause
+    names: list[Term]
+    """For the clause's variables: z, and others that no other bound has."""
     name: Term
     value: Term
     weight: Fraction
@@ -36,13 +38,11 @@ class _Bound(NamedTuple):
     """None unless a map's value at z was taken at its worst."""
 
     def at(self, point: Term) -> Theorem:
-        return specialize(
-            self.clause.theorem, *(point if v is self.name else v for v in self.clause.variables)
-        )
+        return specialize(self.clause.theorem, *(point if v is self.name else v for v in self.names))
 
     @property
     def others(self) -> list[Term]:
-        return [name for name in self.clause.variables if name is not self.name]
+        return [name for name in self.names if name is not self.name]
 
     @property
     def is_tight(self) -> bool:
@@ -50,10 +50,11 @@ class _Bound(NamedTuple):
         return any(v.sort == VECTOR and normal(gap(self.at(v).conclusion)) is ZERO for v in self.others)
 
 
-def _bound(clause: Clause, name: Term, z: Term, index: Index) -> _Bound | None:
+def _bound(clause: Clause, name: Term, z: Term, index: Index, session: Session) -> _Bound | None:
+    names = [z if other is name else session.variable(other.sort) for other in clause.variables]
     values, entry = [], z(index.name)
     parts: dict[tuple[Term, ...], Term] = defaultdict(lambda: ZERO)
-    for monomial, weight in polynomial(substitute(gap(clause.body), {name: z})).items():
+    for monomial, weight in polynomial(gap(specialize(clause.theorem, *names).conclusion)).items():
         holders = [atom for atom, _ in monomial if z in atom.free]
         if len(holders) == 1 and holders[0].op == "app":
             values.append((monomial, weight))
@@ -70,11 +71,28 @@ def _bound(clause: Clause, name: Term, z: Term, index: Index) -> _Bound | None:
     value, weight = monomial_term(values[0][0]), values[0][1]
     square, linear = parts[entry, entry], parts[entry,]
     if not mapped:
-        return _Bound(clause, name, value, weight, square, linear, None)
+        return _Bound(clause, names, z, value, weight, square, linear, None)
     (p,) = mapped
     scale, cross = 4 * parts[p, p], parts[entry, p]
     square, linear = scale * square - cross**2, scale * linear - 2 * cross * parts[p,]
-    return _Bound(clause, name, value, weight, square, linear, scale)
+    return _Bound(clause, names, z, value, weight, square, linear, scale)
+
+
+def _is_weaker(bound: _Bound, other: _Bound, index: Index, conditions: Conditions) -> bool:
+    """Whether the two touch at one point, and differ by a positive multiple of the squared distance from it."""
+    if (
+        bound.value is not other.value
+        or bound.weight * other.weight < 0
+        or not (bound.is_tight and other.is_tight)
+    ):
+        return False
+    (own,), (point,) = bound.others, other.others
+    square, linear = (
+        substitute(a, {own: point}) / abs(bound.weight) - b / abs(other.weight)
+        for a, b in ((bound.square, other.square), (bound.linear, other.linear))
+    )
+    is_distance = normal(linear + 2 * square * point(index.name)) is ZERO
+    return is_distance and conditions.quickly(square > 0, frozenset(), rounds=1) is not None
 
 
 def _combined(lower: _Bound, upper: _Bound, index: Index, conditions: Conditions) -> Theorem | None:
@@ -96,12 +114,16 @@ def eliminated(
     universal: Sequence[Clause], indices: Sequence[Index], conditions: Conditions, session: Session
 ) -> tuple[list[Clause], list[Clause]]:
     """The new facts, and the old ones that they imply."""
-    z, derived, implied = session.variable(VECTOR), [], []
+    z, derived = session.variable(VECTOR), []
+    implied: list[Clause] = []
     plain = [c for c in universal if c.guard is None and c.body.op == "le" and len(c.variables) <= 2]
     for index in (index for index in indices if not index.rank and len(plain) > 1):
         session.tick(2000 * len(plain))
         names = ((clause, name) for clause in plain for name in clause.variables if name.sort == VECTOR)
-        bounds = [bound for clause, name in names if (bound := _bound(clause, name, z, index))]
+        bounds = [bound for clause, name in names if (bound := _bound(clause, name, z, index, session))]
+        plainly = itertools.permutations([bound for bound in bounds if bound.scale is None], 2)
+        implied += [bound.clause for bound, other in plainly if _is_weaker(bound, other, index, conditions)]
+        bounds = [bound for bound in bounds if bound.clause not in implied]
         for lower, upper in itertools.permutations(bounds, 2):
             opposed = lower.value is upper.value and lower.weight > 0 > upper.weight
             # With a map's value at z left in it, the new fact is of use only if it is about one point.

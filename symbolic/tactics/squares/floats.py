@@ -113,7 +113,7 @@ def scales(program: Program) -> list[list[int]] | None:
     return [np.rint(part).astype(int).tolist() for part in np.split(powers, starts[1:])[:-1]]
 
 
-def minimised(program: Program, equal: Any, target: Array, objective: Array, margin: float) -> Any:
+def _minimised(program: Program, equal: Any, target: Array, objective: Array, margin: float) -> Any:
     """Clarabel's answer for the program's unknowns and one more, t: equal·x = target, and each block ⪰ margin·t·I."""
     free, diagonal = len(program.equations), _diagonal(program)
     inside = scipy.sparse.hstack(
@@ -147,11 +147,21 @@ def centre(program: Program, rows: Sequence[Vector]) -> tuple[float, Point] | No
     equal = scipy.sparse.vstack([_balanced(rows, len(trace)), scipy.sparse.csr_matrix(trace)])
     target, objective = np.zeros(len(rows) + 1), np.zeros(len(trace))
     target[-1], objective[-1] = order, -1
-    answer = minimised(program, equal, target, objective, margin=1)
+    answer = _minimised(program, equal, target, objective, margin=1)
     x, z = np.array(answer.x), np.array(answer.z[len(target) :]) * order / _stretch(program)
     if "Infeasible" in str(answer.status) or not (np.isfinite(x).all() and np.isfinite(z).all()):
         return None
     return float(x[-1]), Point(x[:free], [*_matrices(program, x[free:])], [*_matrices(program, z)])
+
+
+def extreme(program: Program, direction: int) -> float | None:
+    """With the first equation's weight at 1, the least weight of the second; or with direction −1, the largest."""
+    rows = [{0: 1}, *program.constraints.values()]
+    target, objective = np.zeros(len(rows)), np.zeros(program.unknowns + 1)
+    target[0], objective[1] = 1, direction
+    with one_thread():
+        answer = _minimised(program, _balanced(rows, len(objective)), target, objective, margin=0)
+    return float(answer.x[1]) if str(answer.status).endswith("Solved") else None
 
 
 def _anticommutator(matrices: Sequence[Array], operand: Array) -> Array:

@@ -30,6 +30,7 @@ class Gathered(NamedTuple):
     forms: list[Form]
     indices: list[Index]
     conditions: Conditions
+    unfolded: Unfolding
 
 
 def _related(facts: Sequence[Theorem], targets: Sequence[Theorem], prover: Prover) -> list[Theorem]:
@@ -103,5 +104,10 @@ def gather(prover: Prover, assumed: Sequence[Theorem], harder: Harder | None) ->
         done = {*implied, *(form.clause for form in forms)}
         facts += points.instances([c for c in universal + derived if c.variables and c not in done])
     return Gathered(
-        _rows(targets, conditions, session), _rows(facts, conditions, session), forms, indices, conditions
+        _rows(targets, conditions, session),
+        _rows(facts, conditions, session),
+        forms,
+        indices,
+        conditions,
+        unfolded,
     )

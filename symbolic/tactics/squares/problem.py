@@ -36,7 +36,7 @@ def _has_root(poly: Polynomial) -> bool:
 class Problem:
     def __init__(self, session: Session, gathered: Gathered) -> None:
         self.session, self.indices, self.forms = session, gathered.indices, gathered.forms
-        self._gathered, self.places = gathered, cache(self._places)
+        self.gathered, self.places = gathered, cache(self._places)
         self.atoms = Atoms(session, gathered.conditions, self.indices)
         self.atoms.explore([*gathered.targets, *gathered.facts])
         facts = [*gathered.facts, *self.atoms.facts]
@@ -80,7 +80,7 @@ class Problem:
 
     def _places(self, index: Index) -> list[Theorem]:
         """For each entry v(k) that the targets name, that k is in the index's range."""
-        atoms = (atom for row, _ in self._gathered.targets for atom in atoms_of(row.poly) if atom.op != "sum")
+        atoms = (atom for row, _ in self.gathered.targets for atom in atoms_of(row.poly) if atom.op != "sum")
         entries = (
             part for part in subterms(*atoms) if part.op == "app" and part.sort == REAL and not part.loose
         )
