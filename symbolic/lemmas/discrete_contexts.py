@@ -248,7 +248,7 @@ def discrete_contexts_qualify(c: Context, excess: int = 0) -> None:
         _interval_is_convex(c)
         if excess:
             with c.suppose(claim) as wrong:
-                c.have(False, by=c.obtain(c.meaning(wrong), "kappa")[1][1])
+                c.have(False, by=c.meaning(wrong)[1])
             return
     phi, known = c.obtain(c.use(tokens_lie_on_a_path), "phi", PATH)
     with (

@@ -2,6 +2,7 @@
 
 from itertools import product
 
+from certificates.logic.terms import spine
 from symbolic.language import (
     Context,
     Expr,
@@ -21,6 +22,7 @@ from symbolic.language import (
     forall,
     implies,
     indicator,
+    integrable,
     lemma,
     pair,
     probability,
@@ -30,7 +32,15 @@ from symbolic.language.expressions import Value, lift
 from symbolic.language.functions import Body
 from symbolic.lemmas.causal_maps import Causality, of_contexts
 from symbolic.lemmas.identifiable_maps import TOKENS, contexts_end
-from symbolic.lemmas.images import compared, evident_probability, pushed, reduces, simplified, widened
+from symbolic.lemmas.images import (
+    compared,
+    definition,
+    evident_probability,
+    pushed,
+    reduces,
+    simplified,
+    widened,
+)
 from symbolic.lemmas.in_context_maps import point_mass
 from symbolic.lemmas.masking import (
     CONTEXTS,
@@ -76,21 +86,29 @@ def _within(Omega: Expr) -> Body:
     return lambda z: Omega(z.first) & timed(z)
 
 
+def _bounded_on(Omega: Expr, f: Body, B: Value) -> Expr:
+    return forall(lambda z: implies(_within(Omega)(z), abs(f(z)) <= B), EVENT)
+
+
 class Lipschitz:
     """Defines transport(d, Ω, α, β, cost), which says W₂(α, β)² ≤ cost, and lipschitz(d, Ω, C, σ, μ)."""
 
-    def __init__(self, c: Context, m: object = None) -> None:
+    def __init__(self, c: Context) -> None:
         self.transport = c.define("transport", Lambda(self._transport, Reals(), TOKENS, LAW, LAW, Reals()))
         self.holds = c.define("lipschitz", Lambda(self._holds, Reals(), TOKENS, Reals(), Reals(), SPACE_TIME))
 
     @staticmethod
     def _transport(d: Expr, Omega: Expr, alpha: Expr, beta: Expr, cost: Expr) -> Expr:
+        def squared_step(p: Expr) -> Expr:
+            return squared_distance(d, p.first, p.second)
+
         def couples(plan: Expr) -> Expr:
             return all_of(
                 probability(plan, _in_both(Omega)),
                 alpha == push_forward(lambda p: p.first, plan),
                 beta == push_forward(lambda p: p.second, plan),
-                Integral(plan, lambda p: squared_distance(d, p.first, p.second)) <= cost,
+                integrable(plan, squared_step),
+                Integral(plan, squared_step) <= cost,
             )
 
         return exists(couples, COUPLING)
@@ -102,16 +120,32 @@ class Lipschitz:
                     is_time(s), is_time(t), self.transport(d, Omega, kappa(s), kappa(t), (C * (s - t)) ** 2)
                 )
 
-            disintegrates = forall(lambda f: disintegration(mu, kappa, f), Maps(EVENT, Reals()))
-            return all_of(probability(mu, _within(Omega)), mass(mu, 0) >= sigma, disintegrates, forall(slow))
+            def disintegrates(f: Expr, B: Expr) -> Expr:
+                return implies(_bounded_on(Omega, f, B), disintegration(mu, kappa, f))
 
-        return exists(conditionals, Maps(Reals(), LAW))
+            return all_of(
+                forall(lambda s: implies(is_time(s), probability(kappa(s), Omega))),
+                forall(disintegrates, Maps(EVENT, Reals()), Reals()),
+                forall(slow),
+            )
+
+        return all_of(
+            probability(mu, _within(Omega)), mass(mu, 0) >= sigma, exists(conditionals, Maps(Reals(), LAW))
+        )
 
     def of_two_tokens(self, c: Context, Omega: Expr, C: Value, path: Body, t: Value) -> Fact:
         """Equal masses at (path(0), 0) and (path(t), t) lie in Lip_C^½, in one dimension."""
         evident_probability(c, two_times(t), is_time)
         values = {"Omega": Omega, "C": C, "phi": Lambda(path, Reals()), "nu": two_times(t)}
         return c.use(lipschitz_paths_qualify, d=1, sigma=HALF, **values)
+
+
+def _by_conditionals(c: Context, member: Expr, kappa: Expr) -> Fact:
+    """Prove that a context is Lipschitz, with these conditional laws."""
+    name, arguments = spine(c.term(member))
+    body = definition(c, Expr(name)).theorem.conclusion.args[1](*arguments)
+    c.exhibit(Expr(body.args[2]), kappa, unfold=[])
+    return c.by_definition(member)
 
 
 def disintegration(mu: Expr, kappa: Expr, f: Body) -> Expr:
@@ -146,7 +180,7 @@ def lipschitz_paths_qualify(c: Context, excess: int = 0) -> None:
             c.counterexample(**UNIT_CLASS, phi=Lambda(constant, Reals()), nu=two_times(1)),
             c.suppose(claim) as wrong,
         ):
-            c.have(False, by=c.obtain(c.meaning(wrong), "kappa")[1][1])
+            c.have(False, by=c.meaning(wrong)[1])
         return
     pushed(c, lambda s: pair(phi(s), s), nu, is_time, _within(Omega))
     c.have(mass(mu, 0) >= sigma, unfold=[mass])
@@ -155,7 +189,10 @@ def lipschitz_paths_qualify(c: Context, excess: int = 0) -> None:
         evident_probability(c, plan, _in_both(Omega))
         near = lip.transport(d, Omega, point_mass(phi(s)), point_mass(phi(t)), (C * (s - t)) ** 2)
         c.by_definition(near, plan, by=slow(s, t))
-    c.by_definition(claim, Lambda(lambda s: point_mass(phi(s))))
+    with c.fix("s") as s, c.suppose(is_time(s)):
+        inside(s)
+        evident_probability(c, point_mass(phi(s)), Omega)
+    _by_conditionals(c, claim, Lambda(lambda s: point_mass(phi(s))))
 
 
 @lemma
@@ -175,14 +212,15 @@ def masked_contexts_are_the_contexts(c: Context, excess: int = 0) -> None:
                 wrong(RISING)
         return
     with c.fix("mu", SPACE_TIME) as mu, c.suppose(A(mu)) as member:
-        _, known = c.obtain(c.meaning(member), "kappa")
+        known = c.record(c.meaning(member).theorem)
         widened(c, mu, _within(Omega), timed)
         context = c.have(CONTEXTS(mu), by=known[1], unfold=[mass])
     with c.fix("mu", SPACE_TIME) as mu, c.suppose(A(mu)):
         context(mu)
         c.have(mask(mu, 1) == mu, by=c.use(contexts_end, mu=mu)[1], unfold=[])
     with c.fix("mu", SPACE_TIME) as mu, c.fix("t") as t, c.suppose(A(mu), is_time(t)) as given:
-        (kappa, known), early = c.obtain(c.meaning(given[0]), "kappa", Maps(Reals(), LAW)), mask(mu, t)
+        member, early = c.record(c.meaning(given[0]).theorem), mask(mu, t)
+        kappa, known = c.obtain(member[2], "kappa", Maps(Reals(), LAW))
         context(mu)
         c.use(masks_are_contexts, mu=mu, t=t)
         inside = Lambda(_within(Omega), EVENT)
@@ -190,10 +228,15 @@ def masked_contexts_are_the_contexts(c: Context, excess: int = 0) -> None:
         c.have(mass(mu, t) <= 1, by=compared(c, mu, timed, lambda z: indicator(z.second <= t) <= 1, within=1))
         c.use(_ratio_is_larger, a=mass(mu, 0), b=mass(mu, t))
         c.have(mass(early, 0) >= sigma, by=c.use(masked_mass, mu=mu, s=0, t=t), unfold=[])
-        with c.fix("f", Maps(EVENT, Reals())) as f:
-            seen = known[2](Lambda(lambda z: indicator(z.second <= t) * f(z), EVENT))
-            c.have(disintegration(early, kappa, f), by=seen, unfold=[mask])
-        c.by_definition(A(early), kappa)
+        with (
+            c.fix("f", Maps(EVENT, Reals())) as f,
+            c.fix("B") as B,
+            c.suppose(_bounded_on(Omega, f, B)) as small,
+        ):
+            seen = Lambda(lambda z: indicator(z.second <= t) * f(z), EVENT)
+            c.have(_bounded_on(Omega, seen, B), only=small)
+            c.have(disintegration(early, kappa, f), by=known[1](seen, B), unfold=[mask])
+        _by_conditionals(c, A(early), kappa)
         c.have((mass(mu, t) > 0) & A(early), unfold=[])
 
 
@@ -211,12 +254,12 @@ def _mean_token(law: Expr) -> Expr:
 
 def _conditionals(c: Context, member: Fact, first: int, last: int) -> tuple[Expr, Fact]:
     """For equal masses at the times 0 and 1: the conditional laws, with their means at those times at hand."""
-    kappa, known = c.obtain(c.meaning(member), "kappa", Maps(Reals(), LAW))
+    kappa, known = c.obtain(c.meaning(member)[2], "kappa", Maps(Reals(), LAW))
     for t, token in enumerate((first, last)):
-        at_t = known[2](Lambda(lambda z, t=t: indicator(z.second == t) * z.first(0), EVENT))
+        at_t = known[1](Lambda(lambda z, t=t: indicator(z.second == t) * z.first(0), EVENT), 1)
         simplified(c, at_t)
         c.have(_mean_token(kappa(t)) == token, unfold=[])
-    return kappa, known[3]
+    return kappa, known[2]
 
 
 @lemma
@@ -245,7 +288,7 @@ def _moves_little(c: Context, near: Fact, Omega: Expr, tangent: Body) -> None:
         c.by_logic((gap(p) >= 0) & (gap(p) <= 16))
     c.meaning(known[0])[1](gap, 16)
     c.record(c.meaning(known[0])[0].theorem)
-    simplified(c, known[3])
+    simplified(c, known[4])
     for marginal in known[1], known[2]:
         law, image = map(Expr, marginal.theorem.conclusion.args)
         reduces(c, _mean_token(law) == _mean_token(image), marginal)
@@ -330,6 +373,8 @@ def equal_weights_bound_the_length(c: Context, share: int = 1) -> None:
     c.claim(mass(late, 0) == 0, ~members[1], mass(early, 0) == share / n, implies(members[0], n * sigma <= 1))
     c.example(**UNIT_CLASS, n=2, x=0)
     with c.fix("i", below=n) as i:
+        c.have(is_time(i / n) & is_time((i + 1) / n))
+    with c.fix("i", below=n) as i:
         c.have(indicator((i + 1) / n <= 0) == 0, by=(i + 1) / n > 0)
         c.have(indicator(i / n <= 0) == indicator(i == 0), by=implies(i > 0, i / n > 0), cases=[i == 0])
     c.summed(every(n, lambda i: indicator((i + 1) / n <= 0) == 0))
@@ -337,4 +382,4 @@ def equal_weights_bound_the_length(c: Context, share: int = 1) -> None:
     c.have(all_of(mass(late, 0) == 0, mass(early, 0) == 1 / n), by=first, unfold=[mass])
     for member, consequence in zip(members, (n * sigma <= 1, lift(False)), strict=True):
         with c.suppose(member) as given:
-            c.have(consequence, by=c.obtain(c.meaning(given), "kappa")[1][1], unfold=[])
+            c.have(consequence, by=c.meaning(given)[1], unfold=[])

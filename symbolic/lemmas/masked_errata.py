@@ -15,6 +15,7 @@ from symbolic.language import (
     ceiling,
     every_natural,
     forall,
+    implies,
     lemma,
     natural,
 )
@@ -75,11 +76,14 @@ def masks_converge_with_their_times(c: Context) -> None:
     def allowed(nu: Expr, s: Expr) -> Expr:
         return all_of(lip.holds(d, Omega, C, sigma, nu), s > 0, s <= 1)
 
-    def integrals_converge(f: Expr) -> Expr:
-        return converges(lambda n: Integral(mus(n), f), Integral(mu, f))
+    def bounded(f: Expr, B: Expr) -> Expr:
+        return forall(lambda z: abs(f(z)) <= B, EVENT)
+
+    def integrals_converge(f: Expr, B: Expr) -> Expr:
+        return implies(bounded(f, B), converges(lambda n: Integral(mus(n), f), Integral(mu, f)))
 
     c.assume(sigma > 0, every_natural(lambda n: allowed(mus(n), ts(n))), allowed(mu, t))
-    c.assume(forall(integrals_converge, Maps(EVENT, Reals())), converges(ts, t))
+    c.assume(forall(integrals_converge, Maps(EVENT, Reals()), Reals()), converges(ts, t))
     claim = converges(lambda n: mean_time(mask(mus(n), ts(n))), mean_time(mask(mu, t)))
     c.claim(claim)
     rising = Lambda(lambda n: HALF - 1 / (n + 4))
@@ -87,9 +91,9 @@ def masks_converge_with_their_times(c: Context) -> None:
         _atom_is_lipschitz(c, lip)
         with c.fix("n", natural=True) as n:
             early = c.have(all_of(rising(n) > 0, rising(n) < HALF), unfold=[])
-        with c.fix("f", Maps(EVENT, Reals())) as f:
+        with c.fix("f", Maps(EVENT, Reals())) as f, c.fix("B") as B:
             c.use(limit_of_a_constant)(Integral(mu, f), Integral(mu, f))
-            c.by_logic(integrals_converge(f))
+            c.by_logic(integrals_converge(f, B))
         with c.fix("eps") as eps, c.suppose(eps > 0):
             with c.fix("n") as n, c.suppose(natural(n), n >= 1 / eps):
                 c.use(_small_reciprocal, n=n, eps=eps)

@@ -267,6 +267,10 @@ def token_marginals_miss_the_first_token(c: Context, error: Fraction = HALF) -> 
     errors = [abs(N(law, x, 0) - target(mu, x, 1, 0)) for law, mu in zip(seen, contexts, strict=True)]
     A = Lambda(lambda mu: CONTEXTS(mu) & probability(mu, lambda z: UNIT(z.first)), SPACE_TIME)
     c.claim(Max(*errors) >= error, m.both(A, target), *(lip.holds(1, UNIT, 1, HALF, mu) for mu in contexts))
+    if error > HALF:
+        with c.counterexample(N=HALF):
+            c.use(contexts_are_closed)
+        return
     c.example(N=HALF)
     for path in paths:
         lip.of_two_tokens(c, UNIT, 1, path, 1)
