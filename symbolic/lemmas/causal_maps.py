@@ -32,7 +32,6 @@ from symbolic.lemmas.masking import (
     EVENT,
     SPACE_TIME,
     TOKEN,
-    Masks,
     constant,
     is_time,
     late_mask_changes_nothing,
@@ -63,11 +62,10 @@ SEER = space_time_map(lambda mu, x, t: constant(mean_time(mu)))
 """Not causal."""
 
 
-class Causality(Masks):
-    """Also defines causal(A, Λ) and identifiable(A, Λ), of Eqs. (20) and (21), on a class A of contexts."""
+class Causality:
+    """Defines causal(A, Λ) and identifiable(A, Λ), of Eqs. (20) and (21), on a class A of contexts."""
 
     def __init__(self, c: Context) -> None:
-        super().__init__(c)
         self.causal = c.define("causal", Lambda(self._causal, CLASS, MAP))
         self.identifiable = c.define("identifiable", Lambda(self._identifiable, CLASS, MAP))
 
@@ -184,7 +182,7 @@ def tokens_differ(c: Context, equation: Fact) -> None:
     c.by_logic(lift(False))
 
 
-def still_context(c: Context, m: object = None) -> tuple[Expr, Fact]:
+def still_context(c: Context) -> tuple[Expr, Fact]:
     """A context with all its mass at time 0, and the fact that its masks at 0 and 1 are equal."""
     mu = two_tokens(0)
     evident_probability(c, mu, timed)

@@ -12,17 +12,20 @@ from symbolic.language import (
     Reals,
     Sum,
     array,
+    ceiling,
     every,
+    every_natural,
     exp,
     forall,
     identical,
     implies,
     indicator,
     lemma,
+    natural,
     probability,
     sqrt,
 )
-from symbolic.language.functions import use_notion
+from symbolic.language.functions import Body, use_notion
 from symbolic.lemmas.causal_maps import (
     Causality,
     space_time_map,
@@ -32,6 +35,7 @@ from symbolic.lemmas.continuity import prove_continuous
 from symbolic.lemmas.identifiable_maps import (
     converges,
     limit_of_a_constant,
+    settles,
 )
 from symbolic.lemmas.images import evident_probability, pushed, reduces
 from symbolic.lemmas.in_context_maps import (
@@ -46,6 +50,7 @@ from symbolic.lemmas.in_context_maps import (
 from symbolic.lemmas.masking import (
     CONTEXTS,
     EVENT,
+    HALF,
     RISING,
     SPACE_TIME,
     TOKEN,
@@ -80,10 +85,15 @@ def masked_attention(W: Expr, Q: Expr, K: Expr, V: Expr) -> Expr:
     return space_time_map(lambda mu, x, t: array(d, x) + Sum(W.shape[0], lambda h: W[h] @ head(h, mu, x, t)))
 
 
-def unmasked_attention(W: Expr, Q: Expr, K: Expr, V: Expr) -> Expr:
-    """Γ of Eq. (9), as a layer."""
+def _on_tokens(W: Expr, Q: Expr, K: Expr, V: Expr) -> Expr:
+    """Γ of Eq. (9). It takes tokens of any length, and reads their first d coordinates."""
     points = Reals(W.shape[1])
-    return Expr(Lambda(attention(W, Q, K, V), Measures(points), points).term)
+    return Expr(Lambda(attention(W, Q, K, V), Measures(points), points).written)
+
+
+def unmasked_attention(W: Expr, Q: Expr, K: Expr, V: Expr) -> Expr:
+    """Γ of Eq. (9) as a layer, for weights that have entries at every index."""
+    return Expr(_on_tokens(W, Q, K, V).term)
 
 
 def _weights(c: Context) -> tuple[Expr, list[Expr]]:
@@ -125,7 +135,7 @@ def masked_attention_is_attention_to_the_mask(c: Context, masks: bool = True) ->
     """Masked attention is unmasked attention to the tokens of μ_t."""
     Omega, weights = _weights(c)
     Gamma = c.define("Gamma", masked_attention(*weights))
-    plain = c.define("attention", unmasked_attention(*weights))
+    plain = c.define("attention", _on_tokens(*weights))
     mu, x, t = c.data("mu", SPACE_TIME), c.data("x", TOKEN), c.data("t")
     inside = Lambda(lambda z: Omega(z.first), EVENT)
     c.assume(bounded(Omega), probability(mu, inside), mass(mu, t) > 0)
@@ -155,12 +165,21 @@ def masked_attention_is_attention_to_the_mask(c: Context, masks: bool = True) ->
 def masked_attention_is_causal_and_identifiable(c: Context, masks: bool = True) -> None:
     """Masked attention, with any number of heads, is causal and identifiable."""
     m, (Omega, weights) = Causality(c), _weights(c)
-    formula = masked_attention(*weights)
-    Gamma = c.define("Gamma", formula if masks else space_time_map(lambda mu, x, _: formula(mu, x, 1)))
+    unmasked = space_time_map(lambda mu, x, _: _on_tokens(*weights)(tokens_of(mu), x))
+    Gamma = c.define("Gamma", masked_attention(*weights) if masks else unmasked)
     inside = Lambda(lambda z: Omega(z.first), EVENT)
     A = c.define("context", Lambda(lambda mu: CONTEXTS(mu) & probability(mu, inside), SPACE_TIME))
     c.assume(bounded(Omega))
     c.claim(m.closed(A), m.both(A, Gamma))
+
+    def closed_under_masking() -> Fact:
+        with c.fix("mu", SPACE_TIME) as mu, c.fix("t") as t, c.suppose(A(mu), is_time(t)) as given:
+            c.record(c.meaning(given[0]).theorem)
+            c.use(masks_are_contexts, mu=mu, t=t)
+            c.use(masked_is_probability, mu=mu, t=t, S=inside, T=inside)
+            c.by_definition(A(mask(mu, t)))
+            return c.have((mass(mu, t) > 0) & A(mask(mu, t)), unfold=[])
+
     with (c.example if masks else c.counterexample)(**AVERAGING):
         c.use(unit_ball_is_compact)
         if not masks:
@@ -169,13 +188,9 @@ def masked_attention_is_causal_and_identifiable(c: Context, masks: bool = True) 
             c.by_definition(A(RISING))
             with c.suppose(m.causal(A, Gamma)) as wrong:
                 tokens_differ(c, c.meaning(wrong)(RISING, constant(0), 0))
+            closed_under_masking()
             return
-    with c.fix("mu", SPACE_TIME) as mu, c.fix("t") as t, c.suppose(A(mu), is_time(t)) as given:
-        c.record(c.meaning(given[0]).theorem)
-        c.use(masks_are_contexts, mu=mu, t=t)
-        c.use(masked_is_probability, mu=mu, t=t, S=inside, T=inside)
-        c.by_definition(A(mask(mu, t)))
-        closed = c.have((mass(mu, t) > 0) & A(mask(mu, t)), unfold=[])
+    closed = closed_under_masking()
     c.have(c.obligations, unfold=[])  # Later, the facts about Γ would slow this down.
     with (
         c.fix("mu", SPACE_TIME) as mu,
@@ -202,39 +217,56 @@ def masked_attention_is_causal_and_identifiable(c: Context, masks: bool = True) 
 
 
 @lemma
-def reduced_attention_is_continuous(c: Context, beyond: int = 0) -> None:
+def reduced_attention_is_continuous(c: Context, stepped: bool = False) -> None:
     """Attention to the tokens of μ_t, the reduced map of masked attention, is weak* continuous."""
     Omega, weights = _weights(c)
     is_compact, Gamma = c.assume(compact(Omega)), attention(*weights)
     d = weights[0].shape[1]
-    claim = every(
-        d + beyond if beyond else d, lambda a: weakly_continuous(lambda mu, x: Gamma(mu, x)[a], Omega)
-    )
+
+    def entry(a: Expr) -> Body:
+        return lambda mu, x: indicator(Gamma(mu, x)[a] > 0) if stepped else Gamma(mu, x)[a]
+
+    claim = every(d, lambda a: weakly_continuous(entry(a), Omega))
     c.claim(claim)
-    with (c.counterexample if beyond else c.example)(**AVERAGING | {"W": 1 - beyond}):
+    with (c.counterexample if stepped else c.example)(**AVERAGING | {"W": int(not stepped)}):
         c.use(unit_ball_is_compact)
-        if beyond:
-            return _next_coordinate_is_free(c, claim)
+        if stepped:
+            return _step_jumps(c, claim)
     c.record(c.meaning(is_compact)[1].theorem)
     c.use(partition_function_positive)
     with c.fix("a", below=d) as a:
-        prove_continuous(c, lambda mu, x: Gamma(mu, x)[a], Omega)
+        prove_continuous(c, entry(a), Omega)
 
 
-def _next_coordinate_is_free(c: Context, claim: Expr) -> None:
-    """Tokens that tend to 0 in ℝ¹ may stay at 1 in a second coordinate."""
-    mu, origin, away = point_mass(constant(0)), constant(0), Lambda(lambda a: a)
-    mus, xs, limit = Lambda(lambda _: mu), Lambda(lambda _: away), c.use(limit_of_a_constant)
+def _step_jumps(c: Context, claim: Expr) -> None:
+    """The tokens 1/(n + 1) tend to 0, and stay positive."""
+    mu, origin, falling = point_mass(constant(0)), constant(0), Lambda(lambda n: 1 / (n + 1))
+    mus, xs = Lambda(lambda _: mu), Lambda(lambda n: constant(falling(n)))
+    limit, reciprocals = c.use(limit_of_a_constant), c.use(_reciprocals_vanish)
     evident_probability(c, mu, ball(1))
     with c.fix("f", Maps(TOKEN, Reals())) as f:
         limit(Integral(mu, f), Integral(mu, f))
         c.have(converges(lambda _: Integral(mu, f), Integral(mu, f)), unfold=[])
     c.by_definition(use_notion(topology.measures_converge, mus, mu, ball(1), 1))
-    with c.fix("a", below=1) as a:
-        limit(a, 0)
-        c.have(converges(lambda _: a, 0), unfold=[])
     c.by_definition(use_notion(topology.points_converge, xs, origin, ball(1), 1))
     with c.suppose(claim) as wrong:
-        c.meaning(c.meaning(wrong(1)))(mus, xs, xs, mu, origin, origin)
-        limit(1, 0)
-        c.have(False, unfold=[])
+        tends = c.meaning(c.meaning(wrong(0)))(mus, xs, xs, mu, origin, origin)
+        start, close = c.obtain(c.meaning(tends)(HALF), "start")
+        c.have(False, by=[close(ceiling(start)), reciprocals[0](ceiling(start))], unfold=[])
+
+
+@lemma
+def _reciprocals_vanish(c: Context) -> None:
+    """The numbers 1/(n + 1) lie in (0, 1], and tend to 0."""
+    falling = Lambda(lambda n: 1 / (n + 1))
+    c.claim(every_natural(lambda n: (falling(n) > 0) & (falling(n) ** 2 <= 1)), converges(falling, 0))
+    with c.fix("n", natural=True) as n:
+        c.have((falling(n) > 0) & (falling(n) <= 1))
+        c.have((falling(n) > 0) & (falling(n) ** 2 <= 1))
+    with c.fix("eps") as eps, c.suppose(eps > 0):
+        with c.fix("n") as n, c.suppose(natural(n), n >= 1 / eps):
+            c.have(n * eps >= 1)
+            c.have((falling(n) > 0) & (falling(n) <= eps))
+            c.have(abs(falling(n)) <= eps)
+        c.exhibit(settles(falling, eps), 1 / eps)
+    c.by_definition(converges(falling, 0))

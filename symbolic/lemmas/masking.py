@@ -114,13 +114,6 @@ def masked_integral(c: Context, mu: Expr, t: Value, f: Body) -> Fact:
     return formula(mu)
 
 
-class Masks:
-    mass, mask, formulas, integral = mass, mask, (mass, mask), staticmethod(masked_integral)
-
-    def __init__(self, c: Context) -> None:
-        pass
-
-
 def told_apart(c: Context, first: Expr, second: Expr, f: Body = lambda z: z.second) -> None:
     """Two explicit measures differ, since the integrals of f do."""
     c.have(Integral(first, f) != Integral(second, f))

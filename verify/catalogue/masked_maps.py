@@ -58,7 +58,7 @@ CLAIMS = [
         "furuya",
         "Lemma 11",
         expect="reduced",
-        twin=masked_attention.reduced_attention_is_continuous.variant(beyond=1),
+        twin=masked_attention.reduced_attention_is_continuous.variant(stepped=True),
         note="Part (c). It is stated as continuity in the token marginal, which converges whenever μ_t does.",
     ),
     lemma_claim(
