@@ -95,6 +95,9 @@ class Evaluator:
                 return self._then(self._integral(term))
             case "notion" if term.data == "probability":
                 return self._probability(term)
+            case "notion" if term.data == "integrable":
+                mu, f = term.args
+                return equation(term, TRUE, "is_integrable", sort_text(mu.sort[1]), mu, f, self._summable(mu))
         if term.op == "notion" or (term.op == "eq" and term.args[0].sort != REAL):
             raise Undecided(f"{term.data or 'equality of functions or measures'} cannot be evaluated")
         inside = congruence(term, [*map(self.value, term.args)])
@@ -240,6 +243,17 @@ class Evaluator:
         if mass.right is FALSE:
             return equation(term, FALSE, "no_probability", points, mu, support, mass)
         return equation(term, TRUE, "is_probability", points, mu, support, mass, self._positive(mu, support))
+
+    def _summable(self, mu: Term) -> Proof:
+        """That the measure has finitely many atoms."""
+        points = sort_text(mu.sort[1])
+        if mu.op == "counting":
+            return Proof(["counting_summable", mu.args[0]])
+        if mu.op not in ("push", "weighted"):
+            unfolded = self._measure(mu)
+            return Proof(["same_summable", points, *unfolded.claim, unfolded, self._summable(unfolded.right)])
+        sorts = [sort_text(mu.args[0].sort[1]), points] if mu.op == "push" else [points]
+        return Proof([f"{mu.op}_summable", *sorts, *mu.args, self._summable(mu.args[0])])
 
     def _positive(self, mu: Term, support: Term) -> Proof:
         """That each atom has no weight, or a positive weight and a place in the set."""

@@ -68,6 +68,34 @@ Lemma is_probability A (mu : measure A) support :
   (integral mu (fun _ => 1) = 1) = True -> positive_on A mu support -> probability mu support = True.
 Proof. intros mass H. apply is_true. split; [now rewrite mass|]. intros f bound inside. apply H. firstorder. Qed.
 
+Definition summable A (mu : measure A) :=
+  forall f, exists bound, forall g, (forall y, Rabs (g y) <= Rabs (f y)) -> integral mu g <= bound.
+
+Lemma counting_summable n : summable R (counting n).
+Proof.
+  intro f. exists (sum n (fun i => Rabs (f i))). intros g H. apply Kernel.sum_monotone.
+  intros i _. eapply Rle_trans; [apply Rle_abs | apply H].
+Qed.
+
+Lemma push_summable A B mu g : summable A mu -> summable B (push mu g).
+Proof. intros H f. destruct (H (fun y => f (g y))) as [bound small]. exists bound. intros h below. apply small. auto. Qed.
+
+Lemma weighted_summable A mu g : summable A mu -> summable A (weighted mu g).
+Proof.
+  intros H f. destruct (H (fun y => g y * f y)) as [bound small]. exists bound. intros h below. apply small.
+  intro y. rewrite !Rabs_mult. apply Rmult_le_compat_l; [apply Rabs_pos | apply below].
+Qed.
+
+Lemma same_summable A mu nu : mu = nu -> summable A nu -> summable A mu.
+Proof. now intros ->. Qed.
+
+Definition finite_below A (mu : measure A) (size : A -> R) :=
+  exists bound, forall g cap, (forall y, Rabs (g y) <= size y /\ Rabs (g y) <= cap) -> integral mu g <= bound.
+
+Lemma is_integrable A mu f :
+  summable A mu -> (finite_below A mu (fun _ => 1) -> finite_below A mu (fun y => Rabs (f y))) = True.
+Proof. intro H. apply is_true. intros _. destruct (H f) as [bound small]. exists bound. firstorder. Qed.
+
 Lemma no_probability A (mu : measure A) support :
   (integral mu (fun _ => 1) = 1) = False -> probability mu support = False.
 Proof. intro mass. apply is_false. intros [H _]. now rewrite <- mass. Qed.

@@ -22,6 +22,7 @@ from verify import (
     ceiling,
     every,
     exp,
+    integrable,
     lemma,
     log,
     probability,
@@ -86,6 +87,13 @@ def _no_variance(c):
 
 
 @lemma
+def _no_mean(c):
+    mu = c.data("mu", Measures(Reals()))
+    c.assume(integrable(mu, lambda y: y))
+    c.claim(Integral(mu, lambda y: y) == 0)
+
+
+@lemma
 def _quantifiers(c):
     n = c.size("n")
     x = c.data("x", n)
@@ -123,7 +131,7 @@ def test_the_proof_does_not_fit_another_statement(with_model):
 @pytest.mark.coq
 @pytest.mark.parametrize(
     "false",
-    [_softmax_with_an_mlp, _irrational_step_count, _a_close_call, _no_variance, _quantifiers],
+    [_softmax_with_an_mlp, _irrational_step_count, _a_close_call, _no_variance, _no_mean, _quantifiers],
     ids=lambda f: f.id,
 )
 def test_a_witness_gives_the_negation(with_model, false):
