@@ -141,9 +141,9 @@ class Lemma(Declared):
         """A few samples cost far less than a search for a proof that cannot exist."""
         statement, stated = self.statement, self._stated
         with self._working(), suppress(LimitError):
-            finder = Finder(statement, Session(self.seconds))
+            finder = Finder(statement, session := Session(self.seconds))
             if not stated.counterexamples and (witness := finder.sampled_witness(stated.examples)):
-                return witness_evidence(statement, witness, {})
+                return witness_evidence(statement, witness, session.imports)
         return None
 
     @cached_property
