@@ -1,4 +1,4 @@
 """State and derive: the lemma language, its tactics, the constructions and the lemmas. Untrusted."""
 
-# The library enters its lemmas in the tactics' index, so a verdict never depends on what else was imported.
+# Every lemma may draw on the library, whatever else was imported before it.
 from symbolic import library as library

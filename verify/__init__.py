@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from numeric.forward.balls import Balls
     from numeric.forward.floats import Floats
     from numeric.forward.scalars import Arb, Exact, Mpmath
+    from symbolic import library
     from symbolic.language import *  # noqa: F403
     from symbolic.library.function_classes import convex, proximal_map, smooth, strongly_convex
     from verify.approximation import approximate
@@ -38,6 +39,7 @@ _HOMES = {
         "probability push_forward relu softmax some sqrt weighted zeros "
     ),
     "symbolic.library.function_classes": "convex proximal_map smooth strongly_convex",
+    "symbolic": "library",
     "certificates.errors": "InputError Rejected",
     "numeric.forward": "forward states",
     "numeric.forward.balls": "Balls",

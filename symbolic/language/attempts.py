@@ -6,15 +6,13 @@ from functools import cached_property
 
 from certificates.errors import LimitError
 from certificates.fields import Json
-from certificates.logic import work
 from certificates.logic.kernel import Theorem
 from certificates.logic.layout import obligation_text, statement_printer
 from certificates.logic.marks import erased
-from certificates.logic.normal import normal
 from certificates.logic.notation import FALSE, both, implies
 from certificates.logic.obligations import Obligation, Part, obligations
 from certificates.logic.statement import Statement
-from certificates.logic.terms import Term, make
+from certificates.logic.terms import make
 from symbolic.language.context import Context
 from symbolic.language.places import Located, here, raised_at
 from symbolic.language.serialization import (
@@ -25,6 +23,8 @@ from symbolic.language.serialization import (
     witness_evidence,
 )
 from symbolic.tactics import rules
+from symbolic.tactics.advice import explained
+from symbolic.tactics.index import Tagged
 from symbolic.tactics.instances import Finder
 from symbolic.tactics.obligations import Unshown, discharged
 from symbolic.tactics.prover import Prover, stated_prover
@@ -35,10 +35,15 @@ class Attempt:
     """One run of a lemma's function, and then of the tactic on its claims."""
 
     def __init__(
-        self, body: Callable[[Context], None], statement: Statement, seconds: float, place: str
+        self,
+        body: Callable[[Context], None],
+        statement: Statement,
+        seconds: float,
+        place: str,
+        known: tuple[Tagged, ...],
     ) -> None:
         self._statement, self._place, self._session = statement, place, Session(seconds)
-        self._context = Context(self._session, here)
+        self._context = Context(self._session, here, known)
         self._proof: Theorem | None = None
         self.failure = ""
         try:
@@ -47,7 +52,7 @@ class Attempt:
             if not self._context.counterexamples:
                 self._proof = scope.export(replace(scope.prover).prove(both(*statement.conclusions)))
         except Stuck as stuck:
-            self.failure = f"{raised_at(stuck) or place}: {_remaining(statement, stuck)}"
+            self.failure = f"{raised_at(stuck) or place}: {explained(statement, stuck)}"
         except LimitError as error:
             self.failure = f"{raised_at(error) or place}: {error}"
         finally:
@@ -84,7 +89,7 @@ class Attempt:
         except Unshown as unshown:
             failure = f"{self._undefined(unshown)}\n{failure}".strip()
         except Stuck as stuck:
-            failure = failure or _remaining(statement, stuck)
+            failure = failure or explained(statement, stuck)
         except LimitError as error:
             failure = failure or str(error)
         finally:
@@ -137,22 +142,3 @@ class Attempt:
             clash = [formula for formula in written.hypotheses if erased(formula) in assumed]
             listed = "; ".join(printer.text(formula) for formula in clash)
             raise Located(f"{self._context.places[clash[-1]]}: nothing satisfies these hypotheses: {listed}")
-
-
-def _remaining(statement: Statement, stuck: Stuck) -> str:
-    printer = statement_printer(statement)
-
-    def shown(term: Term) -> str:
-        try:
-            with work.limited():
-                text = printer.text(term)
-        except LimitError:
-            return "a formula too large to print"
-        return text if len(text) < 3000 else text[:3000] + " …"
-
-    lines = [f"no proof was found of\n    {shown(stuck.goal)}"]
-    if stuck.remaining is not None and normal(stuck.remaining) is not normal(stuck.goal):
-        lines.append(f"  which simplifies to\n    {shown(stuck.remaining)}")
-    if stuck.given:
-        lines += ["  given", *(f"    {shown(fact)}" for fact in stuck.given[-6:])]
-    return "\n".join(lines)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -27,11 +26,12 @@ from symbolic.language.proof import Fact, Facts, Scope
 from symbolic.language.refusals import MissingAttribute, Opaque
 from symbolic.language.steps import Steps
 from symbolic.tactics import rules
+from symbolic.tactics.index import Tagged
 from symbolic.tactics.instances import Suggestion
 from symbolic.tactics.obligations import is_shown, routinely
 from symbolic.tactics.prover import instance_prover, stated_prover
 from symbolic.tactics.session import Session
-from symbolic.tactics.strategy import FULL_STRENGTH
+from symbolic.tactics.strategy import at_full_strength
 
 if TYPE_CHECKING:
     from symbolic.language.lemmas import Lemma
@@ -114,8 +114,10 @@ def _filled(value: Term, sort: Sort, name: str) -> Term:
 class Context(Steps):
     """Declare the variables, assume the hypotheses, claim the conclusions; then, if need be, guide the proof."""
 
-    def __init__(self, session: Session | None, locate: Callable[[], str]) -> None:
-        self._session, self._locate = session, locate
+    def __init__(
+        self, session: Session | None, locate: Callable[[], str], known: tuple[Tagged, ...] = ()
+    ) -> None:
+        self._session, self._locate, self._known = session, locate, known
         self._variables: list[Variable] = []
         self._lets: list[Definition | Pass] = []
         self._hypotheses: list[Term] = []
@@ -273,7 +275,7 @@ class Context(Steps):
             statement = self.statement
             if self._session is None:
                 raise Stated
-            self._scope = Scope(replace(stated_prover(statement, self._session), fallback=FULL_STRENGTH))
+            self._scope = Scope(at_full_strength(stated_prover(statement, self._session), self._known))
         return self._scope
 
     @scope.setter
@@ -317,7 +319,7 @@ class Context(Steps):
         if missing := [entry.name.data for entry in self._variables if entry.name not in suggestion.values]:
             raise InputError(f"a proof about an instance needs every value; give {', '.join(missing)}")
         prover = instance_prover(self.statement, suggestion.values, outer.prover.session)
-        prover = replace(prover, fallback=outer.prover.fallback)
+        prover = at_full_strength(prover, self._known)
         self.scope = suggestion.scope = Scope(prover, values=suggestion.values)
         try:
             yield

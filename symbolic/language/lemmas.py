@@ -23,6 +23,7 @@ from symbolic.language.declarations import Declared, id_of
 from symbolic.language.places import Located, here, raised_at
 from symbolic.language.serialization import StoredTheorem, witness_evidence
 from symbolic.tactics import rules
+from symbolic.tactics.index import TAGS, Tag
 from symbolic.tactics.instances import Finder
 from symbolic.tactics.session import Session
 
@@ -48,10 +49,15 @@ class Lemma(Declared):
     source: str = ""
     expect: Verdict = "proved"
     seconds: float = SECONDS
+    tag: Tag | None = None
+    known: tuple["Lemma", ...] = ()
+    """The lemmas that its proof may draw on unasked."""
 
     def __post_init__(self) -> None:
         if self.expect not in VERDICTS:
             raise InputError(f"expect must be one of {', '.join(VERDICTS)}")
+        if self.tag not in (None, *TAGS):
+            raise InputError(f"tag must be one of {', '.join(TAGS)}")
 
     def __repr__(self) -> str:
         return f"<Lemma {self.id}>"
@@ -73,7 +79,13 @@ class Lemma(Declared):
             id=id or f"{self.id}-variant",
             title=title or f"{self.title} ({spelled or 'a variant'})",
             expect=expect or self.expect,
+            tag=None,
         )._declare()
+
+    @property
+    def is_standard(self) -> bool:
+        """Whether it is one of the library's."""
+        return self in LIBRARY
 
     @property
     def _place(self) -> str:
@@ -112,7 +124,7 @@ class Lemma(Declared):
     def _attempt(self) -> Attempt:
         statement = self.statement
         with self._working():
-            return Attempt(self.body, statement, self.seconds, self._place)
+            return Attempt(self.body, statement, self.seconds, self._place, self.known)
 
     @cached_property
     def stored(self) -> StoredTheorem | None:
@@ -155,24 +167,45 @@ class Lemma(Declared):
             return attempt.evidence()
 
 
+LIBRARY: list[Lemma] = []
+"""`symbolic.library` enters its lemmas here, since they are written in this language."""
+
+
+def _known_to(body: Body) -> tuple[Lemma, ...]:
+    """The library, and the tagged lemmas that the function's file has defined or imported so far."""
+    values = getattr(inspect.unwrap(body), "__globals__", {}).values()
+    return tuple(
+        dict.fromkeys([*LIBRARY, *(value for value in values if isinstance(value, Lemma) and value.tag)])
+    )
+
+
 @overload
 def lemma(body: Body, /) -> Lemma: ...
 @overload
 def lemma(
-    *, source: str = "", expect: Verdict = "proved", seconds: float = SECONDS
+    *, source: str = "", expect: Verdict = "proved", seconds: float = SECONDS, tag: Tag | None = None
 ) -> Callable[[Body], Lemma]: ...
 def lemma(
-    body: Body | None = None, /, *, source: str = "", expect: Verdict = "proved", seconds: float = SECONDS
+    body: Body | None = None,
+    /,
+    *,
+    source: str = "",
+    expect: Verdict = "proved",
+    seconds: float = SECONDS,
+    tag: Tag | None = None,
 ) -> Lemma | Callable[[Body], Lemma]:
     """Make a lemma of a function. Its name gives the id, and its docstring's first line the title.
 
     `source` says where the statement is from. `expect` is the verdict that passes, where `reduced` counts as
-    `proved`. `seconds` of CPU time go to the proof, and as many to a witness.
+    `proved`. `seconds` sets the work that goes to the proof, and as much goes to a witness. With a `tag`, the lemmas
+    below it in the file use it unasked.
     """
 
     def make_lemma(function: Body) -> Lemma:
         name = id_of(function.__name__)
         title = (inspect.getdoc(function) or name).splitlines()[0].rstrip(".")
-        return Lemma(function, name, title, source, expect, seconds)._declare(function)
+        return Lemma(function, name, title, source, expect, seconds, tag, _known_to(function))._declare(
+            function
+        )
 
     return make_lemma if body is None else make_lemma(body)

@@ -18,6 +18,7 @@ from symbolic.language.functions import Lambda, probability
 from symbolic.language.refusals import Opaque
 from symbolic.language.spaces import Maps
 from symbolic.tactics import rules, summation
+from symbolic.tactics.advice import require_known
 from symbolic.tactics.facts import clauses
 from symbolic.tactics.prover import Prover
 
@@ -361,10 +362,12 @@ class Proof:
 
     def axiom(self, name: str, *values: Value) -> Fact:
         """An instance of one of the fixed axioms. Call the fact to have its conditions proved."""
+        require_known(name, "axiom", self.scope.prover.library)
         return self.record(rules.axiom(name, *map(self.term, values)))
 
     def cite(self, name: str, *values: Value, by: Facts = ()) -> Fact:
         """A textbook theorem from the fixed table, with its hypotheses proved. The lemma is then `reduced`."""
+        require_known(name, "cite", self.scope.prover.library)
         return Fact(self, kernel.step("cite", [self.term(value) for value in values], name=name))(by=by)
 
 

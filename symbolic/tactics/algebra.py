@@ -98,3 +98,9 @@ def factors(poly: Polynomial) -> list[tuple[Polynomial, int]]:
         )
         for factor, multiplicity in polynomials(exponents).factor_list()[1]
     ]
+
+
+def common_factor(poly: Polynomial) -> Monomial:
+    """The largest monomial that divides every term."""
+    powers = ((atom, min(dict(m).get(atom, 0) for m in poly)) for atom, _ in next(iter(poly)))
+    return tuple((atom, power) for atom, power in powers if power)

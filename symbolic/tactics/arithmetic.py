@@ -31,7 +31,13 @@ MAX_CASES = 64
 
 
 def entail(
-    goal: Term, facts: Sequence[Theorem], session: Session, *, rounds: int, pairs: bool = False
+    goal: Term,
+    facts: Sequence[Theorem],
+    session: Session,
+    *,
+    rounds: int,
+    pairs: bool = False,
+    cases: int = MAX_CASES,
 ) -> Theorem | None:
     """`rounds` is the effort spent on products; 0 is linear arithmetic."""
     denial = normal(negation(goal))
@@ -43,7 +49,7 @@ def entail(
     premises = [premise(fact) for fact in known.values()]
     premises += background([denial, *known], session, pairs=pairs)
     premises = list({entry.formula: entry for entry in premises if entry.formula is not TRUE}.values())
-    for _ in range(MAX_CASES):
+    for _ in range(cases):
         outcome = _solve(denial, premises, session, wants_model=rounds > 0)
         if isinstance(outcome, list):
             return _rebuild(goal, outcome, session)

@@ -1,15 +1,18 @@
 """Tactics tried in turn where the basic one is stuck, each on its own slice of the budget."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from certificates.errors import LimitError
 from certificates.logic.kernel import Theorem
 from certificates.logic.terms import Term
 from symbolic.tactics.prover import Prover
-from symbolic.tactics.session import OutOfTime, Stuck
+from symbolic.tactics.sampling import plausible
+from symbolic.tactics.session import FULL_EFFORT, OutOfTime, Stuck
 
 USUAL_SECONDS = 60
+OUT_OF_WORK = "at the limit on work"
 ARITHMETIC = frozenset(["le", "lt", "eq", "not", "or", "nat"])
 
 
@@ -22,30 +25,62 @@ class Tactic:
     seconds: float
     """Its slice of the usual budget. A larger budget makes it larger in proportion."""
     helpers: tuple["Tactic", ...] = ()
-    """What its subgoals may use besides the basic tactic."""
+    """What its subgoals get in place of the basic tactic."""
     goals: frozenset[str] = ARITHMETIC
     """The outermost operations of the goals that it takes."""
+    suits: Callable[[Prover, Term], bool] | None = None
+    """A quick test. Where it holds, the tactic goes ahead of those that have none."""
+    recurses: bool = False
+    """Whether it is one of its own helpers."""
+    least_effort: int = 1
+    """All tactics first run lightly, at the effort 1. One that has no light way asks for more."""
+
+    def attempt(
+        self, prover: Prover, goal: Term, tried: dict[str, str], effort: int = FULL_EFFORT
+    ) -> Theorem | None:
+        session = prover.session
+        helped = replace(
+            prover, fallback=Portfolio((*self.helpers, *[self] * self.recurses), skips_basic=True)
+        )
+        seconds = self.seconds * max(1, session.seconds / USUAL_SECONDS) * effort / FULL_EFFORT
+        tried[self.name] = ""
+        try:
+            with session.sliced(seconds, effort), suppress(Stuck):
+                if found := self.run(helped if self.helpers else prover.basic, goal):
+                    return found
+        except OutOfTime:
+            tried[self.name] = OUT_OF_WORK
+        except LimitError as error:
+            tried[self.name] = str(error)
+        return None
 
 
 @dataclass(frozen=True)
 class Portfolio:
     tactics: tuple[Tactic, ...]
+    skips_basic: bool = False
 
-    def __call__(self, prover: Prover, goal: Term, stuck: Stuck) -> Theorem:
-        session = prover.session
-        for tactic in (tactic for tactic in self.tactics if goal.op in tactic.goals):
-            helped = replace(prover, fallback=Portfolio(tactic.helpers)) if tactic.helpers else prover.basic
-            try:
-                with session.sliced(tactic.seconds * max(1, session.seconds / USUAL_SECONDS)):
-                    if found := tactic.run(helped, goal):
-                        return found
-            except OutOfTime:
-                stuck.tried[tactic.name] = "ran out of its share of the budget"
-            except LimitError as error:
-                stuck.tried[tactic.name] = str(error)
-            except Stuck:
-                pass
-            stuck.tried.setdefault(tactic.name, "")
-            if session.seconds_left <= 0:
-                break
+    def __call__(self, prover: Prover, goal: Term, basic: Callable[[], Theorem]) -> Theorem:
+        if self.skips_basic and goal.op in ARITHMETIC:
+            return self.search(prover, goal, Stuck(goal))
+        try:
+            return basic()
+        except Stuck as stuck:
+            return self.search(prover, goal, stuck)
+
+    def takes(self, goal: Term) -> list[Tactic]:
+        return [tactic for tactic in self.tactics if goal.op in tactic.goals]
+
+    def search(self, prover: Prover, goal: Term, stuck: Stuck) -> Theorem:
+        """Raises `stuck`, with what was tried entered in it, if no tactic succeeds."""
+        hopeful = self.takes(goal)
+        with suppress(Stuck, LimitError):
+            hopeful = hopeful if plausible(prover, goal) else []
+            hopeful = sorted(hopeful, key=lambda tactic: not (tactic.suits and tactic.suits(prover, goal)))
+        for effort in dict.fromkeys((1, prover.session.effort)):
+            for tactic in (tactic for tactic in hopeful if effort >= tactic.least_effort):
+                if prover.session.seconds_left <= 0:
+                    raise stuck
+                if found := tactic.attempt(prover, goal, stuck.tried, effort):
+                    return found
         raise stuck

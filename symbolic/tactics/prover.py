@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 
 from certificates.errors import LimitError
@@ -28,6 +28,7 @@ from certificates.logic.terms import REAL, Sort, Term, make, spine, substitute, 
 from symbolic.tactics import derivatives, integrals, summation
 from symbolic.tactics.arithmetic import entail
 from symbolic.tactics.facts import Clause, clauses
+from symbolic.tactics.index import Library
 from symbolic.tactics.knowledge import Knowledge
 from symbolic.tactics.rules import (
     assume,
@@ -41,12 +42,12 @@ from symbolic.tactics.rules import (
     right_side,
     symmetric,
 )
-from symbolic.tactics.session import Session, Stuck
+from symbolic.tactics.session import FULL_EFFORT, Session, Stuck
 from symbolic.tactics.simplifier import Simplifier
 from symbolic.tactics.smt import own_options
 from symbolic.tactics.theory import evidently_nonnegative
 
-FULL_EFFORT = 3
+MAX_NESTING = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +64,11 @@ class Prover:
     taken: frozenset[str] = frozenset()
     depth: int = 0
     """How many sums have been compared term by term on the way here."""
-    fallback: Callable[["Prover", Term, Stuck], Theorem] | None = None
-    """What takes over a goal on which the basic tactic is stuck."""
+    nesting: int = 0
+    """How often a tactic has handed a goal back to itself on the way here."""
+    fallback: Callable[["Prover", Term, Callable[[], Theorem]], Theorem] | None = None
+    """Gets each goal that cannot be taken apart, with the basic tactic's way to try it."""
+    library: Library = field(default_factory=Library)
 
     @property
     def basic(self) -> "Prover":
@@ -113,12 +117,7 @@ class Prover:
         return self._backed(goal, lambda: self._first_try(goal))
 
     def _backed(self, goal: Term, first: Callable[[], Theorem]) -> Theorem:
-        try:
-            return first()
-        except Stuck as stuck:
-            if self.fallback is None:
-                raise
-            return self.fallback(self, goal, stuck)
+        return first() if self.fallback is None else self.fallback(self, goal, first)
 
     def _first_try(self, goal: Term) -> Theorem:
         """Arithmetic, leaving half of the budget to the fallback if there is one."""
@@ -199,6 +198,12 @@ class Prover:
 
     def _rules(self, facts: Sequence[Theorem]) -> list[Clause]:
         return [clause for fact in facts for clause in clauses(fact, self.session) if clause.left is not None]
+
+    @cached_property
+    def unfolding(self) -> list[Clause]:
+        """The rules that put in the definitions."""
+        wanted = (equation for equation in self.definitions if self._unfolds(equation.name))
+        return self._rules([fact for equation in wanted for fact in self._defining(equation)])
 
     @cached_property
     def _levels(self) -> list[Callable[[], tuple[Simplifier, Knowledge, list[Theorem]]]]:

@@ -8,9 +8,17 @@ from fractions import Fraction
 from functools import cached_property
 
 from certificates.logic.kernel import Theorem
-from certificates.logic.normal import Monomial, Polynomial, collect, multiply, polynomial, polynomial_term
+from certificates.logic.normal import (
+    Monomial,
+    Polynomial,
+    collect,
+    multiply,
+    normal,
+    polynomial,
+    polynomial_term,
+)
 from certificates.logic.notation import FALSE, ZERO, eq
-from certificates.logic.terms import Operand, Term, make
+from certificates.logic.terms import REAL, Operand, Term, make
 from symbolic.tactics.rules import assume, axiom, detach, farkas, logic
 from symbolic.tactics.session import Session
 from symbolic.tactics.smt import SMT_RELATIONS, smt_number, smt_values
@@ -57,6 +65,16 @@ def literal_row(atom: Term, holds: bool) -> Row:
     poly = polynomial(atom.args[1])
     literal = atom if holds else make("not", atom)
     return Row(atom.op if holds else "lt", poly if holds else scaled(poly, -1), lambda: [assume(literal)])
+
+
+def row_of(theorem: Theorem) -> Row | None:
+    """If it is a comparison of numbers."""
+    formula = normal(theorem.conclusion)
+    if formula.op in ("le", "eq") and formula.args[0].sort == REAL:
+        return Row(formula.op, polynomial(formula.args[1]), lambda: [theorem])
+    if formula.op == "not" and formula.args[0].op == "le":
+        return Row("lt", scaled(polynomial(formula.args[0].args[1]), -1), lambda: [theorem])
+    return None
 
 
 def by_combination(goal: Term, weighted: Sequence[tuple[Theorem, Operand]]) -> Theorem:

@@ -11,6 +11,7 @@ from symbolic.tactics.smt import Solver
 
 SECOND = 1_000_000
 """Work is counted, never timed. The costs are set so that this many units take about a second of one core."""
+FULL_EFFORT = 3
 
 Result = TypeVar("Result")
 
@@ -21,6 +22,8 @@ class Stuck(Exception):
     def __init__(self, goal: Term, remaining: Term | None = None, given: tuple[Term, ...] = ()) -> None:
         super().__init__()
         self.goal, self.remaining, self.given = goal, remaining, given
+        self.prover: Any = None
+        """The `Prover` that had the goal, if the stronger tactics were at hand."""
         self.tried: dict[str, str] = {}
         """The tactics that were tried, each with the limit that stopped it, if one did."""
 
@@ -37,6 +40,8 @@ class Session:
         self.imports: dict[Term, Any] = {}
         """The lemmas that the search assumes, each with its stored proof."""
         self.spent = 0
+        self.effort = FULL_EFFORT
+        """The most rounds of products that the stronger tactics may ask for."""
         self._limit = seconds * SECOND
         self._counter = itertools.count()
         self._remembered: dict[Hashable, Any] = {}
@@ -59,14 +64,14 @@ class Session:
             raise OutOfTime(f"the search ran past its limit, the work of {self.seconds:g} seconds")
 
     @contextmanager
-    def sliced(self, seconds: float) -> Iterator[None]:
+    def sliced(self, seconds: float, effort: int = FULL_EFFORT) -> Iterator[None]:
         """Within the block, at most this much of the budget is left."""
-        outer = self._limit
-        self._limit = min(outer, self.spent + seconds * SECOND)
+        outer = self._limit, self.effort
+        self._limit, self.effort = min(self._limit, self.spent + seconds * SECOND), min(self.effort, effort)
         try:
             yield
         finally:
-            self._limit = outer
+            self._limit, self.effort = outer
 
     def variable(self, sort: Sort = REAL) -> Term:
         return variable(f"_x{next(self._counter)}", sort)

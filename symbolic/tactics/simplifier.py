@@ -149,7 +149,7 @@ class Simplifier:
         if key not in self._children:
             name = self._session.variable(sort)
             knowledge = self._knowledge.extended([assume(guard(name))] if guard else [], [name])
-            self._children[key] = Simplifier(knowledge, self._rules, self, name)
+            self._children[key] = type(self)(knowledge, self._rules, self, name)
         child = self._children[key]
         assert child._index is not None
         return child, child._index
@@ -260,13 +260,16 @@ class Simplifier:
         nonzero = self._knowledge.quickly(negation(eq(denominator, 0)), rounds=1)
         return nonzero and logic(eq(denominator / denominator, 1), axiom("inverse", denominator), nonzero)
 
+    def _scale(self, denominator: Term) -> Fraction:
+        return _leading_coefficient(denominator)
+
     def _at_inv(self, term: Term) -> Theorem | None:
         """1/(c·q) is (1/c)·(1/q), 1/(a·q) is (1/a)·(1/q), and 1/(1/a) is a."""
         q = term.args[0]
         poly = polynomial(q)
         if not poly:
             return None
-        scale = _leading_coefficient(q)
+        scale = self._scale(q)
         common = next((a for a in atoms_of(poly) if all(a in dict(monomial) for monomial in poly)), None)
         if q.op == "inv":
             unit, other = self._unit(q), self._unit(q.args[0])
@@ -284,14 +287,21 @@ class Simplifier:
         weights = [(units[0], value), (units[1], -term * second / second), (units[2], -term)]
         return by_combination(eq(term, normal(value)), weights)
 
-    def _relation(self, atom: Term) -> Theorem | None:
-        """An equation by which the atom cancels or its square drops."""
+    def _reduction(self, atom: Term) -> tuple[Term, Term] | None:
+        """The sides of an equation by which the atom cancels or its square drops."""
+        if atom.op == "inv":
+            return atom * atom.args[0], ONE
+        if atom.op in ("sqrt", "indicator"):
+            return atom * atom, atom.args[0] if atom.op == "sqrt" else atom
+        return None
+
+    def _relation(self, atom: Term, left: Term, right: Term) -> Theorem | None:
         if atom.op == "inv":
             return self._unit(atom.args[0])
         if atom.op == "sqrt":
             sign = self._knowledge.quickly(atom.args[0] >= 0, rounds=1)
             return sign and logic(eq(atom * atom, atom.args[0]), axiom("square_root", atom.args[0]), sign)
-        return entail(eq(atom * atom, atom), [], self._session, rounds=1)
+        return entail(eq(left, right), [], self._session, rounds=1)
 
     def _cancelled(self, term: Term) -> Theorem | None:
         if term.sort == PROP:
@@ -301,14 +311,13 @@ class Simplifier:
             return self._inside(term, sides)
         poly = polynomial(term)
         for atom in atoms_of(poly):
-            if atom.op in ("inv", "sqrt", "indicator"):
-                left = atom * (atom.args[0] if atom.op == "inv" else atom)
-                right = {"inv": ONE, "sqrt": atom.args[0], "indicator": atom}[atom.op]
+            if (reduction := self._reduction(atom)) is not None:
+                left, right = reduction
                 relation = polynomial(left - right)
                 whole, rest = (
                     divide(poly, relation, leading(polynomial(left))) if polynomial(left) else ({}, poly)
                 )
-                if whole and (equation := self._relation(atom)):
+                if whole and (equation := self._relation(atom, left, right)):
                     return by_combination(
                         eq(term, polynomial_term(rest)), [(equation, polynomial_term(whole))]
                     )

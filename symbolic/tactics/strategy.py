@@ -1,12 +1,136 @@
 """Which tactics a lemma's steps get, and in which order."""
 
-from symbolic.tactics import squares
-from symbolic.tactics.portfolio import ARITHMETIC, Portfolio, Tactic
-from symbolic.tactics.shapes import by_equal_arguments
+from collections.abc import Callable
+from dataclasses import replace
 
-FULL_STRENGTH = Portfolio(
+from certificates.errors import LimitError
+from certificates.logic.kernel import Theorem
+from certificates.logic.terms import Term
+from symbolic.tactics import (
+    backward,
+    cases,
+    enclosure,
+    equations,
+    induction,
+    maxima,
+    saturation,
+    shapes,
+    sides,
+    squares,
+    termwise,
+    witnesses,
+)
+from symbolic.tactics.index import Tagged, library_of, settled
+from symbolic.tactics.portfolio import ARITHMETIC, Portfolio, Tactic
+from symbolic.tactics.preparation import prepared
+from symbolic.tactics.prover import Prover
+from symbolic.tactics.session import Stuck
+from symbolic.tactics.smt import own_options
+
+EXISTS = frozenset(["exists"])
+
+BASIC = Tactic("arithmetic", Prover.prove, 2, least_effort=2)
+LAWS = Tactic("the laws of exp, log, roots and powers", saturation.by_laws, 2)
+NUMBERS = Tactic("bounds on constants", enclosure.by_enclosure, 4)
+LEMMAS = Tactic("the library's lemmas", saturation.by_lemmas, 3)
+ORDER = Tactic("monotonicity", saturation.by_order, 3)
+BOUNDS = Tactic("bound propagation", saturation.by_bounds, 3)
+SUMMING = Tactic("summing facts about entries", saturation.by_summing, 3)
+ALGEBRA = Tactic("elimination and factoring", equations.by_algebra, 1.5)
+VERTEX = Tactic("a hypothesis at its vertex", saturation.by_vertex, 2)
+RECURRENCE = Tactic("unrolling a recurrence", saturation.by_recurrence, 3, suits=induction.suits)
+EVERYTHING = Tactic("all these facts together", saturation.by_everything, 3, least_effort=2)
+
+SQUARES = Tactic("sums of squares", squares.prove, 6, goals=ARITHMETIC - {"nat"})
+FEW_SQUARES = replace(SQUARES, seconds=1.5, least_effort=2)
+
+DIRECT = (LAWS, NUMBERS, ORDER, SUMMING, BOUNDS, LEMMAS)
+LOG = Tactic("log of both sides", sides.logarithms, 4.5, DIRECT)
+CASES = Tactic("cases", cases.by_cases, 3, DIRECT)
+TERMWISE = Tactic(
+    "comparing sums term by term",
+    termwise.term_by_term,
+    4.5,
+    (*DIRECT, LOG, CASES, FEW_SQUARES),
+    recurses=True,
+)
+SQUARING = Tactic("squaring both sides", sides.squared, 4.5, (*DIRECT, TERMWISE, FEW_SQUARES), recurses=True)
+EXP = Tactic("exp of both sides", sides.exponentiated, 4.5, (*DIRECT, TERMWISE))
+CLEARING = Tactic("clearing denominators", sides.cleared, 3, (*DIRECT, SQUARING))
+_STEPS = (
+    LAWS,
+    NUMBERS,
+    ORDER,
+    SUMMING,
+    BOUNDS,
+    VERTEX,
+    ALGEBRA,
+    LOG,
+    LEMMAS,
+    TERMWISE,
+    SQUARING,
+    EXP,
+    CLEARING,
+    CASES,
+)
+RULES = Tactic("the library's rules", backward.by_rule, 6, (BASIC, *_STEPS, FEW_SQUARES), recurses=True)
+STEPS = (*_STEPS[:5], SQUARES, RULES, *_STEPS[5:])
+INDUCTION = Tactic(
+    "induction", induction.by_induction, 8, (LAWS, BASIC, *STEPS[1:]), ARITHMETIC | {"and"}, induction.suits
+)
+WITNESS = Tactic("trying witnesses", witnesses.by_witness, 6, STEPS, EXISTS)
+
+PORTFOLIO = Portfolio(
     (
-        Tactic("equal arguments", by_equal_arguments, seconds=2, goals=ARITHMETIC | {"app"}),
-        Tactic("sums of squares", squares.prove, seconds=6),
+        *STEPS,
+        Tactic("equal arguments", shapes.by_equal_arguments, 3, (BASIC, *DIRECT), ARITHMETIC | {"app"}),
+        RECURRENCE,
+        Tactic(
+            "naming the largest entry",
+            maxima.by_attainment,
+            12,
+            (LAWS, BASIC, *STEPS[1:]),
+            suits=maxima.suits,
+        ),
+        Tactic(
+            "sums of squares with the library's lemmas", saturation.by_informed_squares, 4, least_effort=2
+        ),
+        EVERYTHING,
+        replace(INDUCTION, name="induction on a sharper claim", run=induction.by_sharper_claim),
+        INDUCTION,
+        Tactic("two inequalities", sides.both_ways, 4, STEPS),
+        replace(WITNESS, helpers=(*STEPS, WITNESS)),
+        Tactic("contradiction", witnesses.by_contradiction, 4, (*STEPS, RECURRENCE), EXISTS),
+        Tactic("supposing the opposite", witnesses.by_denial, 4, (*STEPS, WITNESS), frozenset(["not", "or"])),
     )
 )
+
+
+def _search(prover: Prover, goal: Term, stuck: Stuck) -> Theorem:
+    """A tagged lemma may turn out not to be proved. Then the search starts again without it."""
+    found = prepared(prover, goal, lambda inner, form: PORTFOLIO.search(inner, form, stuck))
+    for law in prover.library.used_by(found):
+        try:
+            found = settled(found, law, prover.session)
+        except LimitError as error:
+            stuck.tried["a tagged lemma"] = str(error).splitlines()[0]
+            others = tuple(lemma for lemma in prover.library.lemmas if lemma is not law.lemma)
+            return _search(replace(prover, library=library_of(others)), goal, stuck)
+    return found
+
+
+def _fallback(prover: Prover, goal: Term, basic: Callable[[], Theorem]) -> Theorem:
+    if squares.suits(prover, goal) and (rate := SQUARES.attempt(prover, goal, {})):
+        return rate
+    try:
+        return basic()
+    except Stuck as stuck:
+        stuck.prover = stuck.prover or prover
+        if not PORTFOLIO.takes(goal):
+            raise
+        with own_options():
+            return _search(prover, goal, stuck)
+
+
+def at_full_strength(prover: Prover, known: tuple[Tagged, ...]) -> Prover:
+    return replace(prover, fallback=_fallback, library=library_of(known))

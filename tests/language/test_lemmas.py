@@ -14,7 +14,6 @@ from verify import (
     Measures,
     Network,
     Reals,
-    Sum,
     ceiling,
     every_natural,
     exists,
@@ -137,14 +136,14 @@ def test_monotonicity_of_an_integral_needs_a_bound():
 
 def test_a_stuck_proof_shows_its_goal_and_line():
     def body(c):
-        n = c.size("n")
-        c.claim(2 * Sum(n, lambda i: i) == n * (n - 1))
-        c.have(2 * Sum(n, lambda i: i) == n**2 - n)
+        a = c.parameter("a")
+        c.claim(exists(lambda s: s**5 == a - s))
+        c.have(exists(lambda s: s**5 + s == a))
 
     certificate = prove(lemma(body))
     assert certificate.verdict == "unknown"
     assert certificate.remarks[0].startswith(at_line(body, 3))
-    assert "2·Σ_{i<n} i = n² − n" in certificate.remarks[0]
+    assert "+ s = a" in certificate.remarks[0]
 
 
 def test_out_of_time_is_unknown():
@@ -192,10 +191,10 @@ def test_require_pins_the_statement():
 
 def test_the_plugin_collects_lemmas(tmp_path):
     (tmp_path / "test_paper.py").write_text(
-        "from verify import Sum, lemma, relu\n"
+        "from verify import exists, lemma, relu\n"
         "@lemma\ndef holds(c): c.claim(relu(c.data('a')) >= 0)\n"
         "@lemma\ndef fails(c): c.claim(relu(c.data('a')) <= 0)\n"
-        "@lemma\ndef stuck(c): c.claim(Sum(c.size('n'), lambda i: 2 * i + 1) == c['n'] ** 2)\n"
+        "@lemma\ndef stuck(c): c.claim(exists(lambda s: s**5 + s == 1))\n"
     )
     run = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True)
     assert "2 failed, 1 passed" in run.stdout

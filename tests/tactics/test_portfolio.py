@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from certificates.logic.terms import variable
+from certificates.logic.notation import exp
 from symbolic.tactics.portfolio import Portfolio, Tactic
 from symbolic.tactics.prover import Prover
 from symbolic.tactics.rules import assume
 from symbolic.tactics.session import Session, Stuck
 
-GOAL = variable("a") >= 0
+GOAL = exp(1) < 3
 
 
 def endless(prover, goal):
@@ -23,16 +23,16 @@ def prover_with(*tactics, seconds=60):
 
 
 def test_an_endless_tactic_takes_only_its_slice():
-    prover = prover_with(Tactic("endless", endless, 2), Tactic("supposing", lambda _, goal: assume(goal), 1))
+    prover = prover_with(Tactic("endless", endless, 6), Tactic("supposing", lambda _, goal: assume(goal), 1))
     assert prover.prove(GOAL).conclusion is GOAL
     assert 57.9 < prover.session.seconds_left < 58
 
 
 def test_a_larger_budget_gives_larger_slices():
-    prover = prover_with(Tactic("endless", endless, 2), seconds=600)
+    prover = prover_with(Tactic("endless", endless, 1.5), seconds=600)
     with pytest.raises(Stuck) as raised:
         prover.prove(GOAL)
-    assert raised.value.tried == {"endless": "ran out of its share of the budget"}
+    assert raised.value.tried == {"endless": "at the limit on work"}
     assert 579.9 < prover.session.seconds_left < 580
 
 

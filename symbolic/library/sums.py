@@ -1,0 +1,188 @@
+"""Finite sums: signs, single terms, ranges, and closed forms."""
+
+from symbolic.language import Context, Expr, Sum, array, every, implies, indicator, lemma
+
+
+@lemma(tag="fact")
+def term_below_sum(c: Context) -> None:
+    """A sum of non-negative terms is at least each of them."""
+    n, m = c.sizes("n m", min=0)
+    v = c.data("v", n)
+    c.assume(m < n, v >= 0)
+    c.claim(v[m] <= Sum(v))
+    c.summed(every(n, lambda i: indicator(i == m) * v[i] <= v[i]))
+    c.axiom("sum_pick", n, m, v)
+
+
+@lemma(tag="sign")
+def sum_positive(c: Context) -> None:
+    """A sum of positive terms is positive."""
+    n = c.size("n")
+    v = c.data("v", n)
+    c.assume(v > 0)
+    c.claim(Sum(v) > 0)
+
+
+@lemma(tag="sign")
+def sum_with_a_positive_term(c: Context) -> None:
+    """A sum of non-negative terms is positive if one of them is."""
+    n, m = c.sizes("n m", min=0)
+    v = c.data("v", n)
+    c.assume(v >= 0, m < n, v[m] > 0)
+    c.claim(Sum(v) > 0)
+    c.use(term_below_sum)
+
+
+@lemma(tag="sign")
+def sum_nonnegative(c: Context) -> None:
+    """A sum of non-negative terms is non-negative."""
+    n = c.size("n", min=0)
+    v = c.data("v", n)
+    c.assume(v >= 0)
+    c.claim(Sum(v) >= 0)
+
+
+@lemma(tag="fact")
+def abs_of_sum(c: Context) -> None:
+    """The size of a sum is at most the sum of the sizes."""
+    n = c.size("n", min=0)
+    v = c.data("v", n)
+    c.claim(abs(Sum(v)) <= Sum(abs(v)))
+    c.have((Sum(v) <= Sum(abs(v))) & (-Sum(v) <= Sum(abs(v))))
+
+
+@lemma
+def sum_shift(c: Context) -> None:
+    """Moving every index up by one trades the first term for the next."""
+    n = c.size("n", min=0)
+    v = c.data("v", n + 1)
+
+    def shifted(k: Expr) -> Expr:
+        return Sum(k, lambda i: v[i + 1]) == Sum(k, lambda i: v[i]) + v[k] - v[0]
+
+    c.claim(shifted(n))
+    c.induct(shifted)
+
+
+@lemma
+def sum_split(c: Context) -> None:
+    """A sum is the sum of its first m terms and of the others."""
+    n, m = c.sizes("n m", min=0)
+    v = c.data("v", n)
+    c.assume(m <= n)
+    c.claim(Sum(v) == Sum(m, lambda i: v[i]) + Sum(n - m, lambda i: v[m + i]))
+    c.induct(lambda k: Sum(m + k, lambda i: v[i]) == Sum(m, lambda i: v[i]) + Sum(k, lambda i: v[m + i]))(
+        n - m
+    )
+
+
+@lemma(tag="fact")
+def sum_of_two_ranges(c: Context) -> None:
+    """Two sums of the same terms differ by the terms between their sizes."""
+    n, m = c.sizes("n m", min=0)
+    v = c.data("v", n)
+    c.assume(m <= n)
+    c.claim(Sum(v) - Sum(m, lambda i: v[i]) == Sum(n - m, lambda i: v[m + i]))
+    c.use(sum_split)
+
+
+@lemma
+def sum_reversed(c: Context) -> None:
+    """A sum can be taken in the opposite order."""
+    n = c.size("n", min=0)
+    v = c.data("v", n)
+    c.claim(Sum(n, lambda i: v[n - 1 - i]) == Sum(v))
+
+    def tail(k: Expr) -> Expr:
+        return implies(k <= n, Sum(k, lambda i: v[n - 1 - i]) + Sum(n - k, lambda i: v[i]) == Sum(v))
+
+    c.induct(tail, lambda k, _: c.axiom("sum_step", n - k - 1, v))(n)
+
+
+@lemma
+def sum_below(c: Context) -> None:
+    """A mask on the indices below m shortens the range."""
+    n, m = c.sizes("n m", min=0)
+    v = c.data("v", n)
+    c.assume(m <= n)
+    c.claim(Sum(n, lambda i: indicator(i < m) * v[i]) == Sum(m, lambda i: v[i]))
+    parts = c.use(sum_split, v=array(n, lambda i: indicator(i < m) * v[i]))
+    c.have(Sum(n, lambda i: indicator(i < m) * v[i]) == Sum(m, lambda i: v[i]), by=parts)
+
+
+@lemma
+def sum_up_to(c: Context) -> None:
+    """A mask on the indices up to m shortens the range."""
+    n, m = c.sizes("n m", min=0)
+    v = c.data("v", n)
+    c.assume(m < n)
+    c.claim(Sum(n, lambda i: indicator(i <= m) * v[i]) == Sum(m + 1, lambda i: v[i]))
+    c.summed(every(n, lambda i: indicator(i <= m) * v[i] == indicator(i < m + 1) * v[i]))
+    c.use(sum_below, m=m + 1)
+
+
+@lemma
+def sum_from(c: Context) -> None:
+    """A mask on the indices from m on drops the sum of those before."""
+    n, m = c.sizes("n m", min=0)
+    v = c.data("v", n)
+    c.assume(m <= n)
+    c.claim(Sum(n, lambda i: indicator(i >= m) * v[i]) == Sum(v) - Sum(m, lambda i: v[i]))
+    c.summed(every(n, lambda i: indicator(i >= m) * v[i] == v[i] - indicator(i < m) * v[i]))
+    c.use(sum_below)
+
+
+@lemma
+def sum_above(c: Context) -> None:
+    """A mask on the indices above m drops the sum of those up to m."""
+    n, m = c.sizes("n m", min=0)
+    v = c.data("v", n)
+    c.assume(m < n)
+    c.claim(Sum(n, lambda i: indicator(i > m) * v[i]) == Sum(v) - Sum(m + 1, lambda i: v[i]))
+    c.summed(every(n, lambda i: indicator(i > m) * v[i] == v[i] - indicator(i <= m) * v[i]))
+    c.use(sum_up_to)
+
+
+@lemma(tag="rewrite")
+def sum_of_indices(c: Context) -> None:
+    """The sum of the first naturals."""
+    n = c.size("n", min=0)
+    c.claim(Sum(n, lambda i: i) == n * (n - 1) / 2)
+    c.induct(lambda k: Sum(k, lambda i: i) == k * (k - 1) / 2)
+
+
+@lemma(tag="rewrite")
+def sum_of_squared_indices(c: Context) -> None:
+    """The sum of the first squares."""
+    n = c.size("n", min=0)
+    c.claim(Sum(n, lambda i: i**2) == n * (n - 1) * (2 * n - 1) / 6)
+    c.induct(lambda k: Sum(k, lambda i: i**2) == k * (k - 1) * (2 * k - 1) / 6)
+
+
+@lemma(tag="fact")
+def geometric_sum(c: Context) -> None:
+    """The closed form of a geometric sum."""
+    n, r = c.size("n", min=0), c.parameter("r")
+    c.claim((1 - r) * Sum(n, lambda i: r**i) == 1 - r**n)
+    c.induct(lambda k: (1 - r) * Sum(k, lambda i: r**i) == 1 - r**k)
+
+
+@lemma(tag="fact")
+def geometric_sum_of_inverses(c: Context) -> None:
+    """The closed form of a geometric sum whose powers are denominators."""
+    n, r = c.size("n", min=0), c.parameter("r")
+    c.assume(r > 0)
+    c.claim((r - 1) * Sum(n, lambda i: 1 / r**i) == r - r / r**n)
+    c.induct(lambda k: (r - 1) * Sum(k, lambda i: 1 / r**i) == r - r / r**k)
+
+
+@lemma
+def sum_apart_from_one_term(c: Context) -> None:
+    """A bound on all terms but one bounds the sum."""
+    n, m = c.sizes("n m", min=0)
+    v, b = c.data("v", n), c.parameter("b")
+    c.assume(m < n, every(n, lambda i: implies(i != m, v[i] <= b)))
+    c.claim(Sum(v) <= v[m] + (n - 1) * b)
+    c.summed(every(n, lambda i: v[i] - b <= indicator(i == m) * (v[i] - b)))
+    c.axiom("sum_pick", n, m, v - b)
+    c.axiom("sum_of_ones", n)()
