@@ -5,7 +5,7 @@ import importlib
 import re
 
 from certificates.errors import Rejected
-from certificates.fields import Field, Json, digest
+from certificates.fields import Field, Json, PastLimit, digest
 from certificates.finding import Finding, Progress, Tolerance, no_progress
 
 FORMAT = 2
@@ -35,7 +35,7 @@ def replay(evidence: Json, progress: Progress = no_progress) -> Finding:
         with field.blamed():
             finding: Finding = module.replay(field, progress)
     except RecursionError:
-        field.reject("is nested too deeply")
+        raise PastLimit(field.path, "is nested too deeply") from None
     return finding
 
 

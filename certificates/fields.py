@@ -42,6 +42,10 @@ class Field:
         if not condition:
             self.reject(reason)
 
+    def limit(self, condition: object, limit: str) -> None:
+        if not condition:
+            raise PastLimit(self.path, f"is past the limit of {limit}")
+
     @contextmanager
     def blamed(self) -> Iterator[None]:
         """Turn bad input met inside the block into a rejection of this field."""
@@ -108,8 +112,7 @@ class Field:
         readable = isinstance(self.value, str) and NUMBER.fullmatch(self.value)
         self.require(readable, 'must be a number in a string, like "-3/7" or "1.5e-9"')
         value = Fraction(self.value)
-        if max(map(abs, value.as_integer_ratio())) >= TOO_LONG:
-            raise PastLimit(self.path, "is past the limit of 4,000 digits")
+        self.limit(max(map(abs, value.as_integer_ratio())) < TOO_LONG, "4,000 digits")
         return value
 
     def numbers(self, length: int | None = None) -> list[Fraction]:
@@ -152,7 +155,7 @@ def parse(data: bytes) -> Json:
     except ValueError as error:
         raise Rejected("", f"not JSON, or cut short: {error}") from None
     except RecursionError:
-        raise Rejected("", "the JSON is nested too deeply") from None
+        raise PastLimit("", "the JSON is nested too deeply") from None
 
 
 def load(path: Path) -> Json:

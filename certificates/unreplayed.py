@@ -1,18 +1,36 @@
 """Evidence that the checker can only read: `tested` and `unknown`. It grants nothing."""
 
+from dataclasses import replace
+
 from certificates.fields import Field, sha256
 from certificates.finding import Finding, Progress, Tolerance
 
 
+def _stated(evidence: Field) -> Finding:
+    """In words; or in terms, and then with the hash that a proof of it would have."""
+    if evidence.get("objects"):
+        from certificates.logic.evidence import only_stated
+
+        return replace(only_stated(evidence), result={})
+    return Finding("unknown", evidence["statement"].text(), sha256(evidence["statement"].text()))
+
+
 def replay(evidence: Field, progress: Progress) -> Finding:
-    statement = evidence["statement"].text()
     if evidence["kind"].text() == "unknown":
         evidence.only("kind", "statement", "reason")
-        reason = evidence["reason"].text()
-        return Finding("unknown", statement, sha256(statement), remarks=(reason,), unchecked=("evidence",))
+        return replace(_stated(evidence), remarks=(evidence["reason"].text(),), unchecked=("evidence",))
 
     evidence.only(
-        "kind", "statement", "seed", "samples", "device", "rigorous", "assumes", "tolerances", "details"
+        "kind",
+        "statement",
+        "objects",
+        "seed",
+        "samples",
+        "device",
+        "rigorous",
+        "assumes",
+        "tolerances",
+        "details",
     )
     evidence["seed"].count()
     evidence["details"].members()
@@ -27,10 +45,9 @@ def replay(evidence: Field, progress: Progress) -> Finding:
     remarks += [f"Assumes: {entry.text()}" for entry in evidence["assumes"].elements()]
     # A miss that nobody confirmed exactly refutes nothing.
     remarks += [f"Missed: {tolerance.quantity}." for tolerance in tolerances if not tolerance.met]
-    return Finding(
-        "tested" if all(tolerance.met for tolerance in tolerances) else "unknown",
-        statement,
-        sha256(statement),
+    return replace(
+        _stated(evidence),
+        verdict="tested" if all(tolerance.met for tolerance in tolerances) else "unknown",
         tolerances=tolerances,
         remarks=tuple(remarks),
         unchecked=("evidence", "tolerances"),

@@ -173,7 +173,7 @@ def _check_labelling(data: Field, *targets: Column) -> None:
     threshold, names = data.get("above"), data.get("labels")
     if threshold:
         threshold.require(not names, "cannot stand beside `labels`")
-        threshold.require(abs(threshold.number()) < 10**300, "is past the limit of 1e300")
+        threshold.limit(abs(threshold.number()) < 10**300, "1e300")
     if names:
         names.require(len({name.text() for name in names.elements(2)}) == 2, "must be two different labels")
     if given := threshold or names:
@@ -182,7 +182,7 @@ def _check_labelling(data: Field, *targets: Column) -> None:
 
 def _columns(rows: Field, width: int) -> list[Column]:
     table = rows.elements()
-    rows.require(len(table) * width <= MAX_CELLS, f"is over the limit of {MAX_CELLS:,} numbers")
+    rows.limit(len(table) * width <= MAX_CELLS, f"{MAX_CELLS:,} numbers")
     for row in table:
         row.require(isinstance(row.value, list) and len(row.value) == width, f"must list {width} numbers")
     return [Column.of([_decimal(row, k) for row in table]) for k in range(width)]
@@ -206,6 +206,6 @@ def _standardization(data: Field, training: Sequence[Column]) -> tuple[list[Frac
         slack = SCALE_TOLERANCE * min(scale, Fraction(1))
         near = scale > 0 and (scale - slack) ** 2 <= column.variance <= (scale + slack) ** 2
         field.require(near, "is not within 1e-15 of the standard deviation of the column's training rows")
-        field.require(len(field.text()) <= 400, "is over the limit of 400 characters")
+        field.limit(len(field.text()) <= 400, "400 characters")
     means = [*(centre.number() for centre in centres), Fraction(0)]
     return means[: d + 1], [*(scale.number() for scale in scales), Fraction(1)]

@@ -88,9 +88,7 @@ def _read_step(row: Field, terms: list[Term], theorems: list[Theorem]) -> Theore
 def _read_table(
     table: Field, read: Callable[[Field, list[Row]], Row], first: Sequence[Row] = ()
 ) -> list[Row]:
-    table.require(
-        isinstance(table.value, list) and len(table.value) <= MAX_ROWS, f"must list at most {MAX_ROWS:,} rows"
-    )
+    table.limit(not isinstance(table.value, list) or len(table.value) <= MAX_ROWS, f"{MAX_ROWS:,} rows")
     rows = list(first)
     for row in table.elements():
         try:

@@ -1,9 +1,11 @@
 """Replay the evidence for a statement: a `proof`, a `witness` against it, or nothing (`open`)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
-from certificates.fields import Field, Json
+from certificates.errors import LimitError
+from certificates.fields import Field, Json, digest
 from certificates.finding import Finding, Progress
 from certificates.logic import work
 from certificates.logic.encoding import earlier
@@ -19,6 +21,7 @@ from certificates.logic.terms import Term
 from certificates.logic.witnesses import describe_witness
 
 MAX_EXAMPLES = 200
+_UNSHAPED = "an array that is passed on without a shape is read within its own"
 _OF_EVERY_KIND = ("kind", "statement", "objects")
 _OF_AN_ARGUMENT = (*_OF_EVERY_KIND, "theorems", "imports", "terms", "steps", "defined", "upgraded")
 
@@ -32,6 +35,7 @@ class _Argument:
         self._terms, self._steps = replay_part(evidence, self._imports)
         self.cites = set(theorems.cites)
         self.unshown: list[str] = []
+        self._is_upgraded = bool((upgraded := evidence.get("upgraded")) and upgraded.flag())
 
     def _concluded(self, reference: Field, allowed: Iterable[Term]) -> Term:
         theorem = earlier(self._steps, reference)
@@ -72,9 +76,25 @@ class _Argument:
 
     def _lacks(self, field: str, what: str) -> None:
         """Format 1 asked for less. Its verdicts stand, and the statement says what was not shown."""
-        upgraded = self._evidence.get("upgraded")
-        self._evidence[field].require(upgraded and upgraded.flag(), f"does not show that {what}")
+        self._evidence[field].require(self._is_upgraded, f"does not show that {what}")
         self.unshown.append(what)
+
+    def _undefined(self, obligation: Obligation, where: str = "") -> None:
+        self._lacks(
+            "defined",
+            where + (_UNSHAPED if obligation.is_open_ended else obligation_text(self._statement, obligation)),
+        )
+
+    @contextmanager
+    def _newer(self) -> Iterator[None]:
+        """What format 1 did not ask for has a budget of its own, so that its cost closes no older file."""
+        try:
+            with work.limited():
+                yield
+        except LimitError:
+            if not self._is_upgraded:
+                raise
+            self.unshown.append("whatever else is asked, which is past a limit of the checker")
 
     def _defined(self, allowed: list[Term]) -> set[Term]:
         return {self._concluded(reference, allowed) for reference in self._evidence["defined"].elements()}
@@ -83,17 +103,19 @@ class _Argument:
         statement, evidence = self._statement, self._evidence
         self._establish(evidence["proof"], both(*statement.conclusions), statement.conditions)
         shown = self._defined(statement.conditions)
-        for obligation in obligations(statement):
-            if not any(normal(form.formula) in shown for form in (obligation.bare, obligation)):
-                self._lacks("defined", obligation_text(statement, obligation))
+        with self._newer():
+            for obligation in obligations(statement):
+                if not any(normal(form.formula) in shown for form in (obligation.bare, obligation)):
+                    self._undefined(obligation)
         listed = evidence["examples"].elements()
-        evidence["examples"].require(len(listed) <= MAX_EXAMPLES, f"may list at most {MAX_EXAMPLES}")
+        evidence["examples"].limit(len(listed) <= MAX_EXAMPLES, f"{MAX_EXAMPLES} examples")
         examples = [self._instance(field) for field in listed]
         evidence["examples"].require(
             examples or not statement.hypotheses, "hypotheses need an example that meets them"
         )
-        for missing in unshown_independence(statement, examples):
-            self._lacks("examples", f"the weights hide no answer: {missing}")
+        with self._newer():
+            for missing in unshown_independence(statement, examples):
+                self._lacks("examples", f"the weights hide no answer: {missing}")
 
     def witness(self) -> Instance:
         statement, evidence = self._statement, self._evidence
@@ -103,28 +125,35 @@ class _Argument:
         facts = statement.defining_facts
         shown = self._defined([*facts, *map(witness.at, facts), *statement.hypotheses])
 
-        def holds(formula: Term) -> bool:
-            proved = shown and not shown.isdisjoint([normal(formula), normal(witness.at(formula))])
-            return bool(proved) or witness.value(formula) is True
+        def holds(*forms: Term) -> bool:
+            proved = shown and any(normal(f) in shown or normal(witness.at(f)) in shown for f in forms)
+            return bool(proved) or any(witness.value(form) is True for form in forms)
 
-        for obligation in (*map(Obligation, statement.memberships), *obligations(statement)):
-            if not (holds(obligation.bare.formula) or holds(obligation.formula)):
-                self._lacks("defined", f"at the witness, {obligation_text(statement, obligation)}")
+        with self._newer():
+            for obligation in (*map(Obligation, statement.memberships), *obligations(statement)):
+                if not holds(obligation.bare.formula, obligation.formula):
+                    self._undefined(obligation, "at the witness, ")
         return witness
 
 
-def replay(evidence: Field, progress: Progress) -> Finding:
+def only_stated(evidence: Field) -> Finding:
+    """The text and the hash of a statement that is not decided."""
     objects = Objects(evidence["objects"])
+    with work.alone():
+        finding = _stated(read_statement(evidence["statement"], objects), [])
+    objects.require_all_used()
+    return finding
+
+
+def replay(evidence: Field, progress: Progress) -> Finding:
     if evidence["kind"].text() == "open":
         evidence.only(*_OF_EVERY_KIND, "reason")
-        with work.alone():
-            finding = _stated(read_statement(evidence["statement"], objects), [])
-        finding = replace(finding, remarks=(evidence["reason"].text(),))
-    else:
-        theorems = Theorems(evidence["theorems"], objects)
-        with work.alone():
-            finding = _decided(evidence, objects, theorems)
-        theorems.require_all_used()
+        return replace(only_stated(evidence), remarks=(evidence["reason"].text(),))
+    objects = Objects(evidence["objects"])
+    theorems = Theorems(evidence["theorems"], objects)
+    with work.alone():
+        finding = _decided(evidence, objects, theorems)
+    theorems.require_all_used()
     objects.require_all_used()
     return finding
 
@@ -153,11 +182,12 @@ def _decided(evidence: Field, objects: Objects, theorems: Theorems) -> Finding:
 
 def _stated(statement: Statement, unshown: list[str]) -> Finding:
     descriptions = [run.description.sha256 for run in statement.passes]
-    unshown = list(dict.fromkeys(unshown))
+    unshown, sha256 = list(dict.fromkeys(unshown)), statement_sha256(statement)
     return Finding(
         "unknown",
         "\n".join(statement_lines(statement, unshown=unshown)),
-        statement_sha256(statement),
+        # With obligations left open less is claimed, so a hash that was pinned for the full claim must not match.
+        digest(["unshown", sha256]) if unshown else sha256,
         latex=tuple(statement_lines(statement, unshown=unshown, latex=True)),
         result={"descriptions": descriptions} if descriptions else {},
         unshown=tuple(unshown),

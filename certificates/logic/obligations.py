@@ -59,6 +59,12 @@ class Obligation:
             own |= {name for guard in ranges if guard.free & own for name in guard.free} & set(self.variables)
         return replace(self, guards=tuple(guard for guard in ranges if guard.free & own))
 
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether an array stands where a function of every real is needed, which no hypothesis mends."""
+        index = self.condition.args[0] if self.is_read and self.condition.op in ("nat", "lt") else None
+        return index in self.variables and not any(index in guard.free for guard in self.guards)
+
 
 Obligations = tuple[Obligation, ...]
 
@@ -96,18 +102,18 @@ def _for_all(name: Term, obligations: Obligations) -> Obligations:
     return tuple(replace(o, variables=(name, *o.variables)) for o in obligations)
 
 
-def _domain(term: Term) -> Obligations:
+def domain_condition(term: Term) -> Term:
     """What the outermost operation asks of its arguments."""
     match term.op:
         case "inv":
-            return _asks(negation(eq(term.args[0], 0)))
+            return negation(eq(term.args[0], 0))
         case "log":
-            return _asks(term.args[0] > 0)
+            return term.args[0] > 0
         case "sqrt":
-            return _asks(term.args[0] >= 0)
+            return term.args[0] >= 0
         case "pow":
-            return _asks(nat(term.args[1]))
-    return ()
+            return nat(term.args[1])
+    return TRUE
 
 
 @remembered
@@ -191,7 +197,7 @@ class _Derivation:
             case "notion" if term.data == "has_derivative":
                 reads = tuple(obligation for obligation in self.of(args[0]) if obligation.is_read)
                 return _all([reads, self._each([applied(args[0], args[1]), *args[1:]])])
-        return _all([self._each(args), _domain(term)])
+        return _all([self._each(args), _asks(domain_condition(term))])
 
     def _index(self, index: Term, size: Term) -> Obligations:
         index, size = erased(index), erased(size)

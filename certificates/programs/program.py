@@ -101,14 +101,14 @@ def entries(field: Field, least: int, most: int) -> list[Field]:
 def number(field: Field) -> Fraction:
     value = field.number()
     bits = value.numerator.bit_length() + value.denominator.bit_length()
-    field.require(bits <= MAX_BITS, f"is past the limit of {MAX_BITS:,} bits")
+    field.limit(bits <= MAX_BITS, f"{MAX_BITS:,} bits")
     return value
 
 
 def _interval(field: Field) -> Interval:
     bounds = Interval(*map(number, field.elements(2)))
     field.require(bounds.lower <= bounds.upper, "has its ends the wrong way round")
-    field.require(bounds.magnitude <= MAX_MAGNITUDE, "is past the limit of 1e30")
+    field.limit(bounds.magnitude <= MAX_MAGNITUDE, "1e30")
     return bounds
 
 
@@ -126,8 +126,8 @@ def read(evidence: Field) -> Program:
         instructions.append(instruction)
         count += result_count(instruction)
         size += len(instruction.series if isinstance(instruction, Approximation) else instruction.reads)
-        entry.require(count <= MAX_VALUES, f"is past the limit of {MAX_VALUES:,} values")
-        entry.require(size <= MAX_ENTRIES, f"is past the limit of {MAX_ENTRIES:,} operands and coefficients")
+        entry.limit(count <= MAX_VALUES, f"{MAX_VALUES:,} values")
+        entry.limit(size <= MAX_ENTRIES, f"{MAX_ENTRIES:,} operands and coefficients")
     outputs = tuple(output.count(count - 1) for output in entries(evidence["outputs"], 1, MAX_OUTPUTS))
     return Program(box, evidence["causal"].flag(), tuple(instructions), outputs)
 

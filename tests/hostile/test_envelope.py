@@ -102,7 +102,7 @@ def test_a_row_that_is_no_step(sample, step):
 def test_too_many_rows(sample, monkeypatch):
     evidence = sample("open")["evidence"]
     monkeypatch.setattr(encoding, "MAX_ROWS", 5)
-    assert "at most 5 rows" in rejection(evidence).reason
+    assert "limit of 5 rows" in rejection(evidence).reason
 
 
 def test_a_witness_of_another_sort(sample):

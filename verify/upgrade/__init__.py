@@ -1,5 +1,7 @@
 """Rewrite a certificate of format 1. This code is not trusted: the checker judges what comes out."""
 
+from dataclasses import replace
+
 from certificates import checker
 from certificates.fields import Field, Json, sha256
 from certificates.finding import Finding, Progress, no_progress
@@ -22,9 +24,13 @@ def upgraded(document: Json, progress: Progress = no_progress) -> tuple[Json, Fi
 
         evidence = upgraded_evidence(old["evidence"])
     finding = checker.replay(evidence, progress)
+    if "evidence" in finding.unchecked:
+        old["statement"].require(old["statement"].value == finding.statement, "is not that of the evidence")
     printed = {"statement": finding.statement, "statement_sha256": finding.statement_sha256}
     new = document | {"format": checker.FORMAT, "evidence": evidence} | printed
-    return new, checker.held_against(new, finding)
+    finding = checker.held_against(new, finding)
+    unconfirmed = ("statement",) * (old["statement"].value != finding.statement)
+    return new, replace(finding, unchecked=finding.unchecked + unconfirmed)
 
 
 def opened(document: Json) -> Finding:

@@ -1,15 +1,17 @@
 """Format 1's proofs and witnesses. Each lemma that one embeds becomes a theorem of its own."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from certificates.errors import InputError
-from certificates.fields import Field, Json
+from certificates.errors import InputError, LimitError
+from certificates.fields import Field, Json, PastLimit
 from certificates.logic import kernel, work
 from certificates.logic.definitions import Definition, read_definition
 from certificates.logic.encoding import earlier, read_terms
 from certificates.logic.instances import Instance
 from certificates.logic.kernel import Theorem
+from certificates.logic.normal import normal
 from certificates.logic.obligations import obligations
 from certificates.logic.spaces import arrays, whole
 from certificates.logic.statement import Statement, Variable
@@ -24,12 +26,15 @@ from symbolic.language.serialization import (
     witness_evidence,
 )
 from symbolic.tactics.instances import Confirmed
-from symbolic.tactics.obligations import routinely
+from symbolic.tactics.obligations import is_shown, routinely
 from symbolic.tactics.prover import instance_prover
 from symbolic.tactics.rules import assume
 from symbolic.tactics.session import Session
+from verify.upgrade.demands import require_defined, require_varied
+from verify.upgrade.shapes import with_shapes
 
 SECONDS_FOR_OBLIGATIONS = 5
+SECONDS_FOR_ONE = 0.05
 _KEYS = {
     "open": ("reason",),
     "proof": ("steps", "proof", "defined", "examples"),
@@ -105,13 +110,20 @@ class _Steps:
         return Confirmed(instance, [*map(self.get, field["hypotheses"].elements())])
 
 
-def _obligations_met(statement: Statement, facts: Iterable[Theorem]) -> list[Theorem]:
-    """Those that are routine, given what the old certificate showed."""
-    prover = instance_prover(statement, {}, Session(SECONDS_FOR_OBLIGATIONS))
-    with work.limited(20 * work.MAX_WORK):
-        return routinely(
-            obligations(statement), replace(prover, ambient=(*map(assume, statement.hypotheses), *facts))
-        )
+def _obligations_met(statement: Statement, facts: Sequence[Theorem]) -> list[Theorem]:
+    """Those that are routine, given the hypotheses or else what the old certificate showed."""
+    prover, shown = instance_prover(statement, {}, Session(SECONDS_FOR_OBLIGATIONS)), dict[Term, Theorem]()
+    with suppress(LimitError), work.limited(20 * work.MAX_WORK):
+        asked = [obligation for obligation in obligations(statement) if not obligation.is_open_ended]
+        for known in dict.fromkeys([(), tuple(facts)]):
+            informed = replace(prover, ambient=(*map(assume, statement.hypotheses), *known))
+            left = [obligation for obligation in asked if not is_shown(obligation, shown)]
+            shown |= {normal(theorem.conclusion): theorem for theorem in routinely(left, informed)}
+            for obligation in (each for each in left if not is_shown(each, shown)):
+                with suppress(LimitError), prover.session.sliced(SECONDS_FOR_ONE):
+                    if theorem := informed.attempt(obligation.formula):
+                        shown[normal(obligation.formula)] = theorem
+    return list(shown.values())
 
 
 def upgraded_evidence(evidence: Field) -> Json:
@@ -121,7 +133,7 @@ def upgraded_evidence(evidence: Field) -> Json:
         with evidence.blamed(), work.alone(3 * work.MAX_WORK):
             return _rewritten(kind, evidence)
     except RecursionError:
-        evidence.reject("is nested too deeply")
+        raise PastLimit(evidence.path, "is nested too deeply") from None
 
 
 def _rewritten(kind: str, evidence: Field) -> Json:
@@ -129,6 +141,8 @@ def _rewritten(kind: str, evidence: Field) -> Json:
     statement = _statement(evidence["statement"], terms)
     if kind == "open":
         return open_evidence(statement, evidence["reason"].text())
+    with suppress(LimitError), work.limited():
+        statement = with_shapes(statement)
     steps = _Steps(evidence["steps"], terms)
     if kind == "witness":
         witness = replace(
@@ -138,6 +152,8 @@ def _rewritten(kind: str, evidence: Field) -> Json:
         return witness_evidence(statement, witness, steps.imports) | {"upgraded": True}
     defined = [steps[evidence["defined"]]]
     examples = [steps.confirmed(field, statement) for field in evidence["examples"].elements()]
+    require_defined(evidence["defined"], statement, defined[0])
+    require_varied(evidence["examples"], statement, [example.instance for example in examples])
     defined += _obligations_met(statement, defined)
     return proof_evidence(statement, steps[evidence["proof"]], defined, examples, steps.imports) | {
         "upgraded": True
