@@ -1,6 +1,5 @@
 """Format 1's proofs and witnesses. Each lemma that one embeds becomes a theorem of its own."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,8 +10,6 @@ from certificates.logic.definitions import Definition, read_definition
 from certificates.logic.encoding import earlier, read_terms
 from certificates.logic.instances import Instance
 from certificates.logic.kernel import Theorem
-from certificates.logic.normal import normal
-from certificates.logic.obligations import obligations
 from certificates.logic.spaces import arrays, whole
 from certificates.logic.statement import Statement, Variable
 from certificates.logic.terms import Term
@@ -26,15 +23,11 @@ from symbolic.language.serialization import (
     witness_evidence,
 )
 from symbolic.tactics.instances import Confirmed
-from symbolic.tactics.obligations import is_shown, routinely
-from symbolic.tactics.prover import instance_prover
 from symbolic.tactics.rules import assume
-from symbolic.tactics.session import Session
 from verify.upgrade.demands import require_defined, require_varied
+from verify.upgrade.obligations import obligations_met
 from verify.upgrade.shapes import with_shapes
 
-SECONDS_FOR_OBLIGATIONS = 5
-SECONDS_FOR_ONE = 0.05
 _KEYS = {
     "open": ("reason",),
     "proof": ("steps", "proof", "defined", "examples"),
@@ -110,22 +103,6 @@ class _Steps:
         return Confirmed(instance, [*map(self.get, field["hypotheses"].elements())])
 
 
-def _obligations_met(statement: Statement, facts: Sequence[Theorem]) -> list[Theorem]:
-    """Those that are routine, given the hypotheses or else what the old certificate showed."""
-    prover, shown = instance_prover(statement, {}, Session(SECONDS_FOR_OBLIGATIONS)), dict[Term, Theorem]()
-    with suppress(LimitError), work.limited(20 * work.MAX_WORK):
-        asked = [obligation for obligation in obligations(statement) if not obligation.is_open_ended]
-        for known in dict.fromkeys([(), tuple(facts)]):
-            informed = replace(prover, ambient=(*map(assume, statement.hypotheses), *known))
-            left = [obligation for obligation in asked if not is_shown(obligation, shown)]
-            shown |= {normal(theorem.conclusion): theorem for theorem in routinely(left, informed)}
-            for obligation in (each for each in left if not is_shown(each, shown)):
-                with suppress(LimitError), prover.session.sliced(SECONDS_FOR_ONE):
-                    if theorem := informed.attempt(obligation.formula):
-                        shown[normal(obligation.formula)] = theorem
-    return list(shown.values())
-
-
 def upgraded_evidence(evidence: Field) -> Json:
     kind = evidence["kind"].choice(_KEYS)
     evidence.only("kind", "terms", "statement", *_KEYS[kind])
@@ -148,13 +125,15 @@ def _rewritten(kind: str, evidence: Field) -> Json:
         witness = replace(
             steps.confirmed(evidence["witness"], statement), disproof=steps.get(evidence["disproof"])
         )
-        witness = replace(witness, defined=_obligations_met(statement, ()))
-        return witness_evidence(statement, witness, steps.imports) | {"upgraded": True}
+        met, laws = obligations_met(statement, ())
+        rewritten = witness_evidence(statement, replace(witness, defined=met), laws | steps.imports)
+        return rewritten | {"upgraded": True}
     defined = [steps[evidence["defined"]]]
     examples = [steps.confirmed(field, statement) for field in evidence["examples"].elements()]
     require_defined(evidence["defined"], statement, defined[0])
     require_varied(evidence["examples"], statement, [example.instance for example in examples])
-    defined += _obligations_met(statement, defined)
-    return proof_evidence(statement, steps[evidence["proof"]], defined, examples, steps.imports) | {
-        "upgraded": True
-    }
+    met, laws = obligations_met(statement, defined)
+    rewritten = proof_evidence(
+        statement, steps[evidence["proof"]], defined + met, examples, laws | steps.imports
+    )
+    return rewritten | {"upgraded": True}
