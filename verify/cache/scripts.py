@@ -137,7 +137,8 @@ class Script(NamedTuple):
 def script_of(lemma: Lemma) -> Script:
     digest, lemmas = hashlib.sha256(engine_hash().encode()), list[Lemma]()
     seen: dict[int, tuple[int, object]] = {}
-    pending: list[object] = [getattr(lemma, "known", ()), lemma.body, lemma.id, lemma.seconds]
+    tagged = [(each, each.tag) for each in lemma.known if isinstance(each, Lemma) and not each.is_standard]
+    pending: list[object] = [tagged, lemma.body, lemma.id, lemma.seconds]
     while pending:
         value = pending.pop()
         if isinstance(value, _PLAIN):
