@@ -2,12 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: certificates recheck report test test-slow lint wheel coq gpu benchmarks mutants
+.PHONY: proofs certificates recheck report test test-slow lint wheel coq gpu benchmarks mutants
 
 certificates: $(READY)
 	rm -rf build/certificates
 	$(BIN)/icl-verify run --out build/certificates --jobs 2 --fresh
 	$(MAKE) --jobs 2 --no-print-directory recheck report
+
+# The proofs that the package ships for `certify`. Run it after a change to their statements or to the checker.
+proofs: $(READY)
+	$(BIN)/python -m verify.methods --all
 
 recheck: $(READY)
 	$(BIN)/python -S -m certificates build/certificates

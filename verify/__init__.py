@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from verify.certificate import Certificate, check
     from verify.comparison import compare_weights, enclose_weights, ridge_reference
     from verify.compiler import compile_expression
+    from verify.construction import Construction
+    from verify.construction.fits import ridge_constants
+    from verify.construction.table import Table
     from verify.lemma_files import prove, require
     from verify.models import model_of
     from verify.rates import BestConstant, best_constant
@@ -50,6 +53,9 @@ _HOMES = {
     "verify.certificate": "Certificate check",
     "verify.comparison": "compare_weights enclose_weights ridge_reference",
     "verify.compiler": "compile_expression",
+    "verify.construction": "Construction",
+    "verify.construction.fits": "ridge_constants",
+    "verify.construction.table": "Table",
     "verify.lemma_files": "prove require",
     "verify.models": "model_of",
     "verify.rates": "BestConstant best_constant",

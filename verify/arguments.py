@@ -1,13 +1,17 @@
 """Numbers as users give them, on the command line or in Python."""
 
+from collections.abc import Iterable
 from fractions import Fraction
+from os import PathLike, fspath
 
 from certificates.errors import InputError
 from certificates.fields import NUMBER
+from certificates.reals import round_down
 
 Number = int | float | Fraction | str
 
 MAX_CHARACTERS = 300
+MAX_DIGITS = 50
 
 
 def exact_number(name: str, given: Number) -> Fraction:
@@ -17,3 +21,28 @@ def exact_number(name: str, given: Number) -> Fraction:
     if len(text) > MAX_CHARACTERS or not NUMBER.fullmatch(text):
         raise InputError(f"{name}: {str(given)[:60]!r} is not a number like 0.1, 1e-6 or 1/3")
     return Fraction(text)
+
+
+def spelled(value: Fraction) -> str:
+    """A decimal if there is a short one, and otherwise a fraction."""
+    decimal = round_down(value, MAX_DIGITS)
+    if decimal != value or abs(decimal.adjusted()) > 999:
+        return str(value)
+    return f"{decimal:f}" if -4 < decimal.adjusted() < MAX_DIGITS else f"{decimal:e}"
+
+
+def keyed(words: Iterable[str]) -> dict[str, str]:
+    """From words like `eps=1e-6`."""
+    values: dict[str, str] = {}
+    for word in words:
+        key, equals, value = word.partition("=")
+        if not equals or key in values:
+            raise InputError(f"{word!r}: give each key once, as key=value")
+        values[key] = value
+    return values
+
+
+def names_a_file(name: object) -> bool:
+    """Whether it is FILE.py:NAME, or FILE.py for the file's only construction."""
+    text = fspath(name) if isinstance(name, str | PathLike) else ""
+    return text.endswith(".py") or text.rpartition(":")[0].endswith(".py")

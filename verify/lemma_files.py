@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from certificates.errors import InputError
 from certificates.fields import PastLimit
@@ -27,22 +28,26 @@ def beside(path: Path | None) -> AbstractContextManager[None]:
     return _NEIGHBOURS[path].entered() if path else nullcontext()
 
 
-def load(path: Path) -> list[Claim]:
-    """Run the file, as Python would, and give its lemmas."""
+def run_file(path: Path) -> dict[str, Any]:
+    """Run the file, as Python would, and give its variables."""
     _NEIGHBOURS[path] = Neighbours(path.parent)
     name = f"_{path.stem}" if path.stem in (*OUR_PACKAGES, "__main__") else path.stem
     try:
         with beside(path):
-            namespace = runpy.run_path(str(path), run_name=name)
+            return runpy.run_path(str(path), run_name=name)
     except KeyboardInterrupt:
         raise
     except SystemExit:
         raise InputError(f"{path} calls exit() as it loads, so its lemmas can't be checked") from None
     except BaseException as error:  # Pytest's skip is no `Exception`.
         raise InputError(_fault_in(path, error)) from None
+
+
+def load(path: Path) -> list[Claim]:
+    """The file's lemmas."""
     return [
         replace(lemma_claim(each.lemma, "user", each.lemma.source, expect=each.lemma.expect), id=each.id)
-        for each in collect(namespace)
+        for each in collect(run_file(path))
     ]
 
 

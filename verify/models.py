@@ -1,6 +1,7 @@
-"""From a `run` or `program` certificate to a network that can be run, with prompts and a measure of error."""
+"""From a certificate to a network that can be run, with prompts and a measure of error."""
 
 import random
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -8,6 +9,14 @@ from functools import cache
 
 from certificates.errors import InputError
 from certificates.fields import Field, Json
+from certificates.instance.application import Application
+from certificates.instance.claims import Bound, known_states
+from certificates.instance.data import Data
+from certificates.instance.evidence import MAX_WORK, answer_of, role_text
+from certificates.logic import work
+from certificates.logic.layout import statement_lines, statement_printer
+from certificates.logic.statement_json import read_statement
+from certificates.logic.store import Objects
 from certificates.networks.weights import Transformer
 from certificates.reals import Interval
 from certificates.runs.run import Run, read_run
@@ -27,6 +36,11 @@ MEANINGS = {
     "adaptive": "the log-odds of the label 1 if the targets are all 0 or 1, and otherwise the predicted target",
 }
 """What a run's answer is, where it is no prediction of the target."""
+RUN_TOKENS = (
+    "A token is a row, with its features in x, its target in y, and one = 1. "
+    "The first training_rows have t = 1, and the next validation_rows have t = -1. "
+    "The query comes last, with y = t = 0. Other slots are 0."
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +63,7 @@ class Model:
 
 
 def has_model(document: Json) -> bool:
-    return document["evidence"]["kind"] in ("run", "program")
+    return document["evidence"]["kind"] in ("run", "instance", "program")
 
 
 def model_of(document: Json) -> Model:
@@ -60,6 +74,11 @@ def model_of(document: Json) -> Model:
             "use one from `icl-verify certify` or `icl-verify compile`"
         )
     evidence = document["evidence"]
+    if evidence["kind"] == "instance":
+        field = Field(evidence, "evidence")
+        with work.alone(MAX_WORK):
+            statement = read_statement(field["theorem"]["statement"], Objects(field["theorem"]["objects"]))
+            return instance_model(Application(statement, field), evidence)
     if evidence["kind"] == "run":
         model = run_model(read_run(Field(evidence, "evidence")), evidence["data"])
         return replace(model, readout=model.readout | {"meaning": _meaning(evidence)})
@@ -73,6 +92,70 @@ def _meaning(evidence: Json) -> str:
     return MEANINGS.get(evidence["problem"], "the predicted target")
 
 
+def built_model(built: object, evidence: Json) -> Model:
+    """From what the checker built while it replayed this evidence."""
+    if isinstance(built, Run):
+        return run_model(built, evidence["data"])
+    assert isinstance(built, Application)
+    return instance_model(built, evidence)
+
+
+def instance_model(application: Application, evidence: Json) -> Model:
+    statement, data, field = application.statement, application.data, Field(evidence, "evidence")
+    try:
+        transformer = application.transformer
+    except InputError as fault:
+        raise InputError(f"the weights can't be written out: {fault}") from None
+    bound = Bound.read(field["bounds"].elements()[0], statement)
+
+    def error(query: int, output: Reader, before_last: Reader) -> Fraction:
+        def last_for_all(read: Reader) -> Callable[[int | None, int], Interval]:
+            return lambda token, coordinate: read(-1 if token is None else token, coordinate)
+
+        states = known_states(application, last_for_all(output), last_for_all(before_last))
+        return max(bound.measured(application.evaluator(query, states)).upper, Fraction(0))
+
+    places: list[tuple[int | None, int]] = []
+
+    def note_place(token: int | None, coordinate: int) -> Interval:
+        places.append((token, coordinate))
+        return Interval.of(0)
+
+    application.evaluator(0, known_states(application, note_place, note_place))(
+        answer_of(field, statement).output
+    )
+    ((token, coordinate),) = places
+    readout = {
+        "tokens": "last" if token == application.count(application.run.tokens) - 1 else token,
+        "coordinates": [coordinate],
+        "offset": float(data.offset),
+        "meaning": _meaning(evidence),
+    }
+    printer = statement_printer(statement)
+    hypotheses = "; ".join(map(printer.text, statement.written.hypotheses))
+    numbers = ", ".join(f"{k} = {v}" for k, v in evidence["parameters"].items() if not isinstance(v, list))
+    return Model(
+        transformer,
+        bound.quantity,
+        max(bound.allowed(application.evaluator(query, {})) for query in range(len(data.queries))),
+        len(data.queries),
+        application.prompt,
+        error,
+        False,
+        _embedding(data, evidence["data"], _tokens_rule(application, evidence["roles"])),
+        readout,
+        f"Prompts that meet, with {numbers}: {hypotheses}. On others the error can be of any size.",
+    )
+
+
+def _tokens_rule(application: Application, roles: Json) -> str:
+    """How the theorem makes its tokens, in the words of its statement."""
+    lines = (line.strip() for line in statement_lines(application.statement))
+    inputs = "; ".join(line for line in lines if re.match(rf"{application.run.name}_?[0₀]\.", line))
+    parts = " ".join(f"{name} is {role_text(role)}." for name, role in roles.items())
+    return f"{parts} The slots of the tokens are then: {inputs}."
+
+
 def run_model(run: Run, data: Json) -> Model:
     goal = run.task.goals[0]
 
@@ -81,7 +164,7 @@ def run_model(run: Run, data: Json) -> Model:
         return max(goal.measure(outcome).upper, Fraction(0))
 
     readout = {"tokens": "last", "coordinates": [run.output], "offset": float(run.offset)}
-    problems, embedding = len(run.data.queries), _embedding(run, data)
+    problems, embedding = len(run.data.queries), _embedding(run.data, data, RUN_TOKENS)
     made_for = (
         f"Prompts with the embedding's numbers of rows that meet {run.task.hypotheses}. "
         "On others the error can be of any size."
@@ -100,13 +183,13 @@ def run_model(run: Run, data: Json) -> Model:
     )
 
 
-def _embedding(run: Run, data: Json) -> Json:
+def _embedding(table: Data, data: Json, tokens: str) -> Json:
     """Every step from a row of the user's table to a token."""
 
     def floats(numbers: Sequence[str]) -> list[float]:
         return [float(Fraction(number)) for number in numbers]
 
-    d, target = run.data.dimension, "target"
+    d, target = table.dimension, "target"
     if "above" in data:
         target = "(1 if target > above else 0)"
     elif "labels" in data:
@@ -116,15 +199,13 @@ def _embedding(run: Run, data: Json) -> Json:
         "target": data["target"],
         "centres": floats(data.get("centres", ["0"] * d)[:d]),
         "scales": floats(data.get("scales", ["1"] * d)),
-        "target_centre": float(run.offset),
+        "target_centre": float(table.offset),
         "above": float(Fraction(data["above"])) if "above" in data else None,
         "labels": data.get("labels"),
-        "training_rows": len(run.data.training),
-        "validation_rows": len(run.data.validation),
-        "rule": f"A token a row: x = (features - centres)/scales, y = {target} - target_centre, and one = 1. "
-        "The first training_rows have t = 1, and the next validation_rows have t = -1. "
-        "The query comes last, with y = t = 0. Other slots are 0. "
-        "In a feature, true and yes are 1, and false and no are 0.",
+        "training_rows": len(table.training),
+        "validation_rows": len(table.validation),
+        "rule": f"Of each row, take (features - centres)/scales and {target} - target_centre. "
+        f"In a feature, true and yes are 1, and false and no are 0. {tokens}",
     }
 
 

@@ -1,45 +1,48 @@
 """From a table to a certificate that a transformer solves a problem on it in context."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
-from functools import partial
-from typing import TYPE_CHECKING, Any, Unpack
+from functools import cache, partial
+from os import PathLike
+from typing import Any, Unpack
 
-from certificates.errors import InputError, LimitError, Rejected
-from certificates.fields import Json
+from certificates.errors import InputError
+from certificates.fields import Field, Json
 from certificates.finding import Finding, Progress, Tolerance, no_progress
-from certificates.reals import round_down
-from certificates.runs.methods import METHODS, PROBLEMS
-from certificates.runs.run import Run
-from certificates.runs.selection import MAX_CANDIDATES
+from certificates.instance.data import read_data
 from numeric.tables.options import Columns, TableOptions, TableSource
-from verify.arguments import Number, exact_number
+from symbolic.language import Network
+from verify import methods
+from verify.arguments import MAX_DIGITS, Number, exact_number, names_a_file, spelled
 from verify.certificate import Certificate, seal
 from verify.claims import Source
+from verify.construction import Construction
+from verify.construction.files import opened
+from verify.construction.instances import Instance, parameters_of
+from verify.construction.proofs import proof_of
+from verify.construction.roles import roles_of
+from verify.construction.table import Table
+from verify.construction.values import Constants, Missing, Values, returned_by, stated
+from verify.methods import Problem
 
-if TYPE_CHECKING:
-    from numeric.problems.runs import Offer
-
-SOURCES = {
-    "ridge": Source("zuo", "Theorem 5"),
-    "lasso": Source("zuo", "Theorem 7"),
-    "logistic": Source("zuo", "Theorem 11"),
-    "select": Source("zuo", "Train-validation split"),
-}
-MAX_DIGITS = 50
+PINNED = ("lasso", "logistic", "select")
+"""Not yet constructions: see `verify.pinned_runs`."""
+MAX_CANDIDATES = 16
 FLOAT_RUN_SECONDS = 16
-LIKELY_TO_RUN = 1000
-"""Layers. Deeper transformers with momentum are often declined, so no advice leads to one."""
+OWN = "construction"
+"""The problem of a user's construction."""
 
 
 def certify(
-    problem: str,
+    problem: str | PathLike[str] | Construction,
     table: TableSource,
     *,
     target: Any,
-    penalty: Number | Iterable[Number],
-    eps: Number,
+    penalty: Number | Iterable[Number] | None = None,
+    eps: Number | None = None,
     method: str | None = None,
+    constants: Mapping[str, Any] | None = None,
     standardize: bool = False,
     query: TableSource = None,
     drop: Columns = (),
@@ -50,97 +53,156 @@ def certify(
     progress: Progress = no_progress,
     **reading: Unpack[TableOptions],
 ) -> Certificate:
-    """Build the transformer for `ridge`, `lasso`, `logistic` or `select` on a table, and certify it.
+    """Certify a transformer on a table: `ridge`, `lasso`, `logistic`, `select`, a `Construction` or FILE.py:NAME.
 
-    The options are those of `icl-verify certify`, with `penalty` for λ. Without `method` it takes the shallowest.
-    The table and the queries are files, data frames or arrays. The certificate's `note` says what was left out.
+    The options are those of `icl-verify certify`, with `penalty` for λ and `constants` for `--set`. Without
+    `method` it takes the shallowest. The table and the queries are files, data frames or arrays. The
+    certificate's `note` says what was left out.
     """
-    from numeric.problems import dataset, runs
+    from numeric.problems import dataset
     from numeric.tables.sources import name_of
 
-    _require_choice("problem", problem, SOURCES)
-    if method is not None:
-        _require_choice(f"method for {problem}", method, {m.name: m for m in METHODS if m.problem == problem})
-    for name, value, owner in (
-        ("above", above, "logistic"),
-        ("validation", validation, "select"),
-        ("gamma", gamma, "select"),
-    ):
-        if value is not None and problem != owner:
-            raise InputError(f"--{name} is an option of `certify {owner}` only")
-    penalties, tolerance = _penalties(problem, penalty), _positive("eps", eps)
-    slack = tolerance if gamma is None else _positive("gamma", gamma)
-    notes: list[str] = []
-    data = dataset.read_dataset(
-        table,
-        target=target,
-        drop=drop,
-        query=query,
-        decimal=decimal,
-        binary=problem == "logistic" and above is None,
-        tell=notes.append,
-        **reading,
-    )
-    if problem == "logistic":
-        data = dataset.with_labels(data, None if above is None else Fraction(_number("above", above)))
-    if problem == "select":
-        data = dataset.with_validation(
-            data, Fraction(_number("validation", "0.2" if validation is None else validation))
+    with _posed(problem) as posed:
+        names = dict.fromkeys(each.id for each in posed.methods)
+        if method is not None and names:
+            _require_choice(f"method for {posed.name}", method, names)
+        binary, validated, keys = _needs(posed)
+        for name, value, applies, owner in (
+            ("above", above, binary, "logistic"),
+            ("validation", validation, validated, "select"),
+            ("gamma", gamma, "gamma" in keys, "select"),
+        ):
+            if value is not None and not applies:
+                raise InputError(f"--{name} is an option of `certify {owner}` only")
+        given = _given(posed, keys, constants or {}, penalty, eps=eps, gamma=gamma)
+        notes: list[str] = []
+        data = dataset.read_dataset(
+            table,
+            target=target,
+            drop=drop,
+            query=query,
+            decimal=decimal,
+            binary=binary and above is None,
+            tell=notes.append,
+            **reading,
         )
-    if standardize:
-        data = dataset.standardized(data, centre_target=problem != "logistic", tell=notes.append)
-    if problem == "select":
-        offers = runs.selection_offers(data, penalties, tolerance, slack)
+        if binary:
+            data = dataset.with_labels(data, None if above is None else _number("above", above))
+        if validated:
+            data = dataset.with_validation(
+                data, _number("validation", "0.2" if validation is None else validation)
+            )
+        if standardize:
+            data = dataset.standardized(data, centre_target=not binary, tell=notes.append)
+        sealed = partial(seal, progress=progress)
+        if posed.name in PINNED:
+            from verify.pinned_runs import certify_run
+
+            texts = {k: [*map(spelled, v)] if isinstance(v, list) else spelled(v) for k, v in given.items()}
+            sealed = partial(sealed, float_runs=partial(_float_run, {"data": data}))
+            return certify_run(posed.name, method, data, texts, notes, name_of(table), sealed)
+        offers = offered(posed, data, given, method)
+        instance = offers[method] if method else next(iter(offers.values()))
+        if len(offers) > 1:
+            listed = "; ".join(f"{name} {each.layers:,}" for name, each in offers.items())
+            notes.append(f"Layers by method: {listed}.")
+
+        def check(evidence: Json) -> Certificate:
+            return sealed(
+                evidence,
+                id=instance.construction.id
+                if posed.name == OWN
+                else f"{posed.name}-{instance.construction.id}",
+                title=f"{posed.title} on {name_of(table)}",
+                source=posed.source,
+                note="\n".join(notes),
+                float_runs=partial(_float_run, evidence),
+            )
+
+        return instance.checked(check, proof_of(instance.construction.lemma), data, problem=posed.name)
+
+
+def offered(posed: Problem, data: Json, given: Values, method: str | None = None) -> dict[str, Instance]:
+    """By method, the shallowest first. One that can't be fitted is left out, unless it was asked for."""
+    table = Table(read_data(Field(data)), Constants(given))
+    fitted = cache(lambda fit: returned_by("fit", fit, table) if fit else {})
+    instances, faults = list[Instance](), dict[str, InputError]()
+    for construction in posed.methods:
+        try:
+            instances.append(Instance.on(construction, table, fitted(construction.fit)))
+            if len(posed.methods) > 1:
+                instances.sort(key=lambda each: each.layers)
+        except InputError as error:
+            instances = [each for each in instances if each.construction is not construction]
+            faults.setdefault(construction.id, error)
+    offers: dict[str, Instance] = {}
+    for instance in instances:
+        offers.setdefault(instance.construction.id, instance)
+    if not offers or (method and method not in offers):
+        raise faults[method or posed.methods[0].id]
+    return offers
+
+
+@contextmanager
+def _posed(problem: object) -> Iterator[Problem]:
+    if isinstance(problem, Construction | Network) or names_a_file(problem):
+        with opened(problem) as construction:
+            lemma = construction.lemma
+            yield Problem(OWN, lemma.title, Source("user", lemma.source), [construction])
+    elif problem in PINNED:
+        yield Problem(str(problem), "", Source("", ""), [])
     else:
-        offers = runs.OFFERS[problem](data, penalties[0], tolerance)
-    method = method or next(iter(offers))
-    evidence = offers[method].evidence
-    if len(offers) > 1:
-        listed = "; ".join(f"{name} {offer.layers:,}" for name, offer in offers.items())
-        notes.append(f"Layers by method: {listed}.")
-    try:
-        return seal(
-            evidence,
-            id=f"{problem}-{method}",
-            title=f"{PROBLEMS[problem].title} on {name_of(table)}",
-            source=SOURCES[problem],
-            note="\n".join(notes),
-            float_runs=partial(_float_run, data),
-            progress=progress,
-        )
-    except Rejected as error:
-        if not isinstance(error.__context__, LimitError):
-            raise
-        raise _declined(method, offers, error.reason, standardized=standardize) from None
+        _require_choice("problem", str(problem), [*methods.PROBLEMS, *PINNED, "FILE.py:NAME"])
+        yield methods.problem(str(problem))
 
 
-def _declined(method: str, offers: Mapping[str, "Offer"], reason: str, *, standardized: bool) -> LimitError:
-    name, best = next(iter(offers.items()))
-    ways = ["give fewer queries"] if "queries" in reason else []
-    if best.layers < min(offers[method].layers, LIKELY_TO_RUN):
-        ways.append(f"take --method {name} ({best.layers:,} layers)")
-    ways += [] if standardized else ["use --standardize"]
-    enough = ""
-    if best.evidence["problem"] == "lasso" and best.layers >= LIKELY_TO_RUN:
-        depths = ((eps, best.layers_at(eps)) for eps in (f"1e{power}" for power in range(-9, 1)))
-        enough = next(
-            (f" ({name} needs {n:,} layers at {eps})" for eps, n in depths if n < LIKELY_TO_RUN), ""
-        )
-    return LimitError(
-        f"{method} needs {offers[method].layers:,} layers here, and is not run: {reason.partition('; ')[0]}. "
-        f"You can {', '.join([*ways, 'raise --lambda'])} or raise --eps{enough}"
+def _needs(posed: Problem) -> tuple[bool, bool, Collection[str]]:
+    """Whether the targets are labels, whether there are validation rows, and the constants that may be stated."""
+    if posed.name in PINNED:
+        keys = ["eps", "lambdas", "gamma"] if posed.name == "select" else ["eps", "lambda"]
+        return posed.name == "logistic", posed.name == "select", keys
+    first = posed.methods[0]
+    validated = any("validation" in role for role in roles_of(first.statement, first.roles).values())
+    return (
+        first.binary,
+        validated,
+        dict.fromkeys(k for each in posed.methods for k in parameters_of(each.statement)),
     )
 
 
-def _float_run(data: Json, finding: Finding) -> Sequence[Tolerance]:
+def _given(
+    posed: Problem,
+    keys: Collection[str],
+    constants: Mapping[str, Any],
+    penalty: Number | Iterable[Number] | None,
+    **tolerances: Number | None,
+) -> Values:
+    """The constants that the user stated, by their own options or otherwise."""
+    options = {name: _positive(name, value) for name, value in tolerances.items() if value is not None}
+    given: Values = stated(constants)
+    for name, value in (options | ({} if penalty is None else _penalties(posed.name, keys, penalty))).items():
+        if given.setdefault(name, value) != value:
+            raise InputError(f"{name} is given twice")
+    if unknown := [name for name in given if name not in keys]:
+        owner = posed.methods[0].id if posed.name == OWN else posed.name
+        raise InputError(f"{owner} has no constant {unknown[0]}; its constants are {' '.join(keys)}")
+    for name in ("eps", "lambda", "lambdas"):
+        if name in keys and name not in given and posed.name != OWN:
+            raise Missing(name.replace("lambdas", "lambda"))
+    return given
+
+
+def _float_run(evidence: Json, finding: Finding) -> Sequence[Tolerance]:
     """Nothing, if the run would take long."""
-    from verify.models import run_model
+    from verify.models import built_model
+
+    if evidence.get("weights") == "described" or not finding.tolerances[0].required:
+        return ()
     from verify.precision import float_runs
 
-    assert isinstance(finding.built, Run)
     try:
-        return float_runs(run_model(finding.built, data), ["float64"], seconds=FLOAT_RUN_SECONDS)
-    except LimitError:
+        return float_runs(built_model(finding.built, evidence), ["float64"], seconds=FLOAT_RUN_SECONDS)
+    except InputError:
         return ()
 
 
@@ -149,37 +211,38 @@ def _require_choice(what: str, given: str, choices: Collection[str]) -> None:
         raise InputError(f"{given!r} is no {what}; choose from {', '.join(map(repr, choices))}")
 
 
-def _penalties(problem: str, given: Number | Iterable[Number]) -> list[str]:
+def _penalties(problem: str, keys: Collection[str], given: Number | Iterable[Number]) -> Values:
     listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    penalties = list({Fraction(text): text for text in (_number("lambda", v) for v in listed)}.values())
-    if problem != "select" and len(penalties) != 1:
+    several = "lambdas" in keys
+    parts = [
+        part for each in listed for part in (each.split(",") if several and isinstance(each, str) else [each])
+    ]
+    penalties = sorted({_number("lambda", part) for part in parts})
+    if not several and len(penalties) != 1:
         raise InputError(f"{problem} takes one --lambda; `certify select` chooses among several")
-    if problem == "select" and not 2 <= len(penalties) <= MAX_CANDIDATES:
-        raise InputError(f"select needs 2 to {MAX_CANDIDATES} different values, like --lambda 0.01,0.1,1")
-    if min(map(Fraction, penalties)) < 0:
+    if several and not 2 <= len(penalties) <= MAX_CANDIDATES:
+        raise InputError(f"{problem} needs 2 to {MAX_CANDIDATES} different values, like --lambda 0.01,0.1,1")
+    if penalties[0] < 0:
         raise InputError("--lambda must be 0 or more")
-    if problem == "logistic" and not Fraction(penalties[0]):
+    if problem == "logistic" and not penalties[0]:
         raise InputError(
             "logistic regression needs --lambda above 0: with no penalty, separable data have no minimiser, "
             "and on other data the rate of descent has no useful bound"
         )
-    return penalties
+    return {"lambdas": penalties} if several else {"lambda": penalties[0]}
 
 
-def _positive(name: str, given: Number) -> str:
-    text = _number(name, given)
-    if Fraction(text) <= 0:
+def _positive(name: str, given: Number) -> Fraction:
+    value = _number(name, given)
+    if value <= 0:
         raise InputError(
-            f"--{name} must be above 0, like 1e-6: a finite depth cannot promise an error of {text}"
+            f"--{name} must be above 0, like 1e-6: a finite depth cannot promise an error of {spelled(value)}"
         )
-    return text
+    return value
 
 
-def _number(name: str, given: Number) -> str:
-    """In one spelling, whichever was given: a decimal if there is one."""
+def _number(name: str, given: Number) -> Fraction:
     value = exact_number(f"--{name}", given)
-    decimal = round_down(value, MAX_DIGITS)
-    plain = f"{decimal:f}" if -4 < decimal.adjusted() < MAX_DIGITS else f"{decimal:e}"
     if max(map(abs, value.as_integer_ratio())) > 10**MAX_DIGITS:
         raise InputError(f"--{name} is past the limit of {MAX_DIGITS} digits and 1e±{MAX_DIGITS}")
-    return plain if decimal == value else str(value)
+    return value

@@ -1,7 +1,7 @@
 """The conclusions of a theorem that bound something, and their sizes on an enclosed forward pass."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from certificates.fields import Field
@@ -10,25 +10,32 @@ from certificates.instance.evaluation import Block, TableEvaluator, index_range
 from certificates.logic.definitions import reach
 from certificates.logic.evaluation import Undecided, Value
 from certificates.logic.statement import Statement
-from certificates.logic.terms import Term, as_term, spine
-from certificates.reals import Interval
+from certificates.logic.terms import REAL, Term, as_term, make, spine
+from certificates.reals import Interval, round_up
 
 Reader = Callable[[int | None, int], Interval]
 """A state, by token and coordinate. For None it gives an interval that holds every token's."""
 
 
-def _reads_output(term: Term, statement: Statement) -> bool:
+def at_most(value: Interval) -> Fraction:
+    """The value if it is exact, and otherwise a short number above it."""
+    return Fraction(round_up(value.upper, 12)) if value.width else value.upper
+
+
+def reads_output(term: Term, statement: Statement) -> bool:
     return bool(reach([term], statement.definitions) & statement.outputs)
 
 
 @dataclass(frozen=True)
 class Bound:
-    """A conclusion `size ≤ limit`, perhaps for all indices in some ranges."""
+    """A conclusion `size ≤ limit`, perhaps for all indices in some ranges. `a = b` counts as |a − b| ≤ 0."""
 
     quantity: str
     ranges: tuple[Term, ...]
     size: Term
     limit: Term
+    is_square: bool = False
+    """Whether the quantity is the root of the size, as a norm is."""
 
     @staticmethod
     def of(quantity: str, conclusion: Term, statement: Statement) -> "Bound | None":
@@ -36,25 +43,43 @@ class Bound:
         while (ranged := index_range(conclusion)) is not None:
             ranges.append(ranged[0])
             conclusion = ranged[1]
-        if conclusion.op != "le" or conclusion.args[1].loose or _reads_output(conclusion.args[1], statement):
+        if conclusion.op == "eq" and conclusion.args[0].sort == REAL:
+            left, right = conclusion.args
+            return Bound(quantity, tuple(ranges), make("abs", left + as_term(-1) * right), as_term(0))
+        if conclusion.op != "le" or conclusion.args[1].loose or reads_output(conclusion.args[1], statement):
             return None
-        return Bound(quantity, tuple(ranges), *conclusion.args)
+        return Bound(quantity, tuple(ranges), conclusion.args[0], conclusion.args[1])
 
     @staticmethod
     def read(field: Field, statement: Statement) -> "Bound":
-        quantity, number = field.elements(2)
+        """From [quantity, the conclusion's number], with "root" after them for a square."""
+        is_square = len(field.elements()) == 3 and bool(field.elements()[2].choice(["root"]))
+        quantity, number, *_ = field.elements(2 + is_square)
         conclusion = statement.conclusions[number.count(len(statement.conclusions) - 1)]
-        return Bound.of(quantity.text(), conclusion, statement) or number.reject("is no conclusion a ≤ b")
+        bound = Bound.of(quantity.text(), conclusion, statement) or number.reject("is no conclusion a ≤ b")
+        return replace(bound, is_square=is_square)
 
-    def measured(self, evaluate: TableEvaluator, indices: tuple[Value, ...] = ()) -> Interval:
-        """Holds the largest size."""
+    def allowed(self, evaluate: TableEvaluator) -> Fraction:
+        """The quantity's limit, rounded up if it is irrational."""
+        return at_most(self._quantity(Interval.of(evaluate(self.limit))))
+
+    def measured(self, evaluate: TableEvaluator) -> Interval:
+        """Holds the quantity's largest value."""
+        size = self._largest(evaluate, ())
+        return self._quantity(size.rounded() if self.is_square else size)
+
+    def _quantity(self, size: Interval) -> Interval:
+        zero = Fraction(0)
+        return Interval(max(size.lower, zero), max(size.upper, zero)).sqrt() if self.is_square else size
+
+    def _largest(self, evaluate: TableEvaluator, indices: tuple[Value, ...]) -> Interval:
         if len(indices) == len(self.ranges):
             size = evaluate(self.size, indices)
             if not isinstance(size, Fraction | Interval):
                 raise Undecided("the size differs from row to row")
             return Interval.of(size)
         count = evaluate(self.ranges[len(indices)], indices)
-        sizes = [*evaluate.over(count, lambda index: self.measured(evaluate, (index, *indices)))]
+        sizes = [*evaluate.over(count, lambda index: self._largest(evaluate, (index, *indices)))]
         if not sizes:
             raise Undecided("there is nothing to measure")
         return Interval(max(size.lower for size in sizes), max(size.upper for size in sizes))
@@ -78,7 +103,7 @@ class Answer:
         if not right or difference is not left + as_term(-1) * right[0]:
             return None
         for output, reference in ((left, right[0]), (right[0], left)):
-            if spine(output)[0] in statement.outputs and not _reads_output(reference, statement):
+            if spine(output)[0] in statement.outputs and not reads_output(reference, statement):
                 return Answer(output, reference, bound.limit)
         return None
 

@@ -1,6 +1,7 @@
 """Evidence of the kind `instance`: a proved theorem, and values at which its hypotheses hold.
 
 That alone gives its conclusions, at any depth. On request the forward pass is enclosed too, as a second check.
+In place of the theorem there may be a refuted statement. Then the enclosure must show it to fail on this table too.
 """
 
 import math
@@ -28,18 +29,8 @@ from certificates.reals import Interval, number_text, round_up
 MAX_WORK = 60_000_000
 MAX_BOUNDS = 20
 LEAST_PLACES = 32
-_CLAIMED = ("parameters", "fitted", "roles", "data")
-
-
-def applied(evidence: Field, progress: Progress) -> tuple[Finding, Application]:
-    """The theorem, checked, and its application to the table."""
-    evidence.only("kind", "problem", "method", "theorem", *_CLAIMED, "answer", "bounds", "weights")
-    evidence["theorem"]["kind"].choice(["proof"])
-    theorem = proofs.replay(evidence["theorem"], progress)
-    evidence["theorem"].require(not theorem.unshown, "must meet all its obligations")
-    assert isinstance(theorem.built, Statement)
-    with work.alone(MAX_WORK):
-        return theorem, Application(theorem.built, evidence)
+WEIGHTS = ("enclosed", "built", "described")
+_CLAIMED = ("parameters", "fitted", "roles", "norm_limit", "data")
 
 
 def answer_of(evidence: Field, statement: Statement) -> Answer:
@@ -48,77 +39,103 @@ def answer_of(evidence: Field, statement: Statement) -> Answer:
 
 
 def replay(evidence: Field, progress: Progress) -> Finding:
-    theorem, application = applied(evidence, progress)
+    evidence.only("kind", "problem", "method", "theorem", *_CLAIMED, "answer", "bounds", "weights")
     for label in ("problem", "method"):
         evidence[label].text()
-    weights = evidence["weights"].choice(("described", "built", "enclosed"))
+    holds = evidence["theorem"]["kind"].choice(["proof", "witness"]) == "proof"
+    weights = evidence["weights"].choice(WEIGHTS if holds else ["enclosed"])
+    theorem = proofs.replay(evidence["theorem"], progress)
+    evidence["theorem"].require(not theorem.unshown, "must meet all its obligations")
+    assert isinstance(theorem.built, Statement)
     with work.alone(MAX_WORK):
-        tolerances, result = _conclusions(evidence, application, weights == "enclosed", progress)
-        result = _sizes(application) | result
+        application = Application(theorem.built, evidence)
+        sizes, norm = _sizes(application), []
         if weights != "described":
-            result["norm_bound"] = number_text(round_up(parameter_norm(application.transformer), 6))
-    lines = _values_text(evidence, application)
+            with evidence["weights"].blamed():
+                achieved = parameter_norm(application.transformer)
+            sizes["norm_bound"] = number_text(round_up(achieved, 6))
+        if limit := evidence.get("norm_limit"):
+            limit.require(weights != "described", "needs the weights to be built")
+            limit.require(achieved <= limit.number(), "is below the parameter norm")
+            norm.append(Tolerance("parameter norm", limit.number(), achieved, "exact"))
+        tolerances, result = _conclusions(evidence, application, holds, progress)
     return Finding(
-        "certified",
-        "\n".join([*lines, theorem.statement]),
+        "certified" if holds else "refuted",
+        "\n".join([*_values_text(evidence, application, holds), theorem.statement]),
         digest([theorem.statement_sha256, evidence.digest_of(*_CLAIMED)]),
         cites=theorem.cites,
-        tolerances=tolerances,
-        result=result,
+        tolerances=(*tolerances, *norm),
+        result=sizes | result,
+        remarks=() if holds else _remarks(tolerances, result),
         unchecked=("evidence.problem", "evidence.method", "tolerances.quantity"),
         built=application,
     )
 
 
 def _conclusions(
-    evidence: Field, application: Application, enclosed: bool, progress: Progress
-) -> tuple[tuple[Tolerance, ...], dict[str, Json]]:
+    evidence: Field, application: Application, holds: bool, progress: Progress
+) -> tuple[list[Tolerance], dict[str, Json]]:
     statement, offset = application.statement, application.data.offset
-    answer, bounds = (
-        answer_of(evidence, statement),
-        [Bound.read(f, statement) for f in evidence["bounds"].elements()],
+    answer, listed = answer_of(evidence, statement), evidence["bounds"].elements()
+    evidence["bounds"].require(0 < len(listed) <= MAX_BOUNDS, f"must list 1 to {MAX_BOUNDS} conclusions")
+    bounds, enclosed = (
+        [Bound.read(each, statement) for each in listed],
+        evidence["weights"].value == "enclosed",
     )
-    evidence["bounds"].require(0 < len(bounds) <= MAX_BOUNDS, f"must list 1 to {MAX_BOUNDS} conclusions")
-    eps = _upper(application.evaluator(0, {})(bounds[0].limit))
+    eps = bounds[0].allowed(application.evaluator(0, {}))
     places = max(LEAST_PLACES, 12 + len(str(math.ceil(1 / eps)))) if eps > 0 else LEAST_PLACES
     # An error in a state is multiplied by a row of the table, and in a loss by a row twice.
     width = Fraction(1, 10**places * (1 + math.ceil(application.data.longest_squared)))
-    predictions, references, found = [], [], []
+    predictions, references, found, broken = [], [], [], False
     for query in range(len(application.data.queries)):
-        evaluate = (
-            _enclosure(application, query, width, progress) if enclosed else application.evaluator(query, {})
+        evaluate = application.evaluator(query, {})
+        reference, radius = (
+            Interval.of(evaluate(answer.reference)),
+            Interval.of(evaluate(answer.radius)).upper,
         )
-        reference, radius = Interval.of(evaluate(answer.reference)), _upper(evaluate(answer.radius))
-        promised = reference + Interval(-radius, radius)
-        prediction = Interval.of(evaluate(answer.output)) if enclosed else promised
-        _require_agreement(
-            evidence, prediction.lower <= promised.upper and promised.lower <= prediction.upper
-        )
+        prediction = promised = reference + Interval(-radius, radius)
+        if enclosed:
+            with evidence["weights"].blamed():
+                evaluate = _enclosure(application, query, width, progress)
+                prediction = Interval.of(evaluate(answer.output))
+        measured = [(bound.quantity, bound.allowed(evaluate), _measured(bound, evaluate)) for bound in bounds]
+        broken |= prediction.lower > promised.upper or prediction.upper < promised.lower
+        broken |= any(size and size.lower > limit for _, limit, size in measured)
         predictions.append(_outward(prediction + offset, places))
         references.append(_outward(reference + offset, places))
-        found.append([_tolerance(evidence, bound, evaluate, width if enclosed else None) for bound in bounds])
-    tolerances = tuple(_worst(column) for column in zip(*found, strict=True))
+        found.append([_tolerance(*each, width, holds) for each in measured])
+    evidence["theorem"].require(
+        broken != holds, "is contradicted by the enclosed forward pass" if holds else "holds on this table"
+    )
+    tolerances = [_worst(column) for column in zip(*found, strict=True)]
     error = tolerances[0].to_json()["achieved"]
     return tolerances, {"predictions": predictions, "references": references, "error_bound": error}
 
 
-def _upper(value: Fraction | Interval) -> Fraction:
-    return value if isinstance(value, Fraction) else Fraction(round_up(value.upper, 12))
+def _measured(bound: Bound, evaluate: TableEvaluator) -> Interval | None:
+    """None where it needs a state that no enclosure has given."""
+    with suppress(Undecided):
+        return bound.measured(evaluate)
+    return None
 
 
-def _require_agreement(evidence: Field, agrees: bool) -> None:
-    evidence["weights"].require(agrees, "the enclosed forward pass contradicts the theorem")
+def _tolerance(
+    quantity: str, limit: Fraction, size: Interval | None, width: Fraction, holds: bool
+) -> Tolerance:
+    if size and (size.upper <= limit or not holds):
+        # No bound is stated below the enclosures' width, where it would only tell their precision.
+        return Tolerance(quantity, limit, max(size.upper, min(width, limit)), "exact enclosure")
+    if not holds:
+        raise Undecided(f"the enclosure does not show the {quantity}")
+    return Tolerance(quantity, limit, limit, "theorem")
 
 
-def _tolerance(evidence: Field, bound: Bound, evaluate: TableEvaluator, width: Fraction | None) -> Tolerance:
-    limit = _upper(evaluate(bound.limit))
-    if width is not None:
-        with suppress(Undecided):
-            size = bound.measured(evaluate)
-            _require_agreement(evidence, size.lower <= limit)
-            # No bound is stated below the enclosures' width, where it would only tell their precision.
-            return Tolerance(bound.quantity, limit, min(max(size.upper, width), limit), "exact enclosure")
-    return Tolerance(bound.quantity, limit, limit, "theorem")
+def _remarks(tolerances: Sequence[Tolerance], result: Json) -> tuple[str, ...]:
+    missed = (tolerance.to_json() for tolerance in tolerances if not tolerance.met)
+    return (
+        *(f"The {t['quantity']} is up to {t['achieved']}, where {t['required']} is allowed." for t in missed),
+        f"The first prediction is {result['predictions'][0][0]}, where {result['references'][0][0]} is right.",
+    )
 
 
 def _worst(by_query: Sequence[Tolerance]) -> Tolerance:
@@ -158,7 +175,7 @@ def _outward(value: Interval, places: int) -> list[str]:
     return [f"{Decimal(f'{end}e-{places}'):f}".rstrip("0").rstrip(".") for end in ends]
 
 
-def _values_text(evidence: Field, application: Application) -> list[str]:
+def _values_text(evidence: Field, application: Application, holds: bool) -> list[str]:
     data, given = application.data, evidence["parameters"].value | evidence["fitted"].value
     rows = f"{len(data.training)} training rows" + f", {len(data.validation)} validation rows" * bool(
         data.validation
@@ -169,7 +186,7 @@ def _values_text(evidence: Field, application: Application) -> list[str]:
     lines = [
         f"Data: {rows}, {data.dimension} features{', standardised' * data.standardized}; "
         f"queries: {len(data.queries)}, each in a prompt of its own (sha256 {digest(evidence['data'].value)}).",
-        *(f"{name} is {_role_text(role)}." for name, role in evidence["roles"].value.items()),
+        *(f"{name} is {role_text(role)}." for name, role in evidence["roles"].value.items()),
         *(
             ["Values: " + ", ".join(f"{name} = {value}" for name, value in short.items()) + "."]
             if short
@@ -177,12 +194,19 @@ def _values_text(evidence: Field, application: Application) -> list[str]:
         ),
         *(f"The certificate gives {name}." for name in given if name not in short),
         *["The stored predictions and references have the target's mean added back."] * bool(data.offset),
-        "These meet every hypothesis of the following theorem. So its conclusions hold of them, in real arithmetic.",
+        *(
+            f"The parameter norm is at most {limit.text()}."
+            for limit in [evidence.get("norm_limit")]
+            if limit
+        ),
+        "These meet every hypothesis of the following theorem. So its conclusions hold of them, in real arithmetic."
+        if holds
+        else "These meet every hypothesis of the following statement. It claims its conclusions of them.",
     ]
     return [part for line in lines for part in textwrap.wrap(line, 120, subsequent_indent="  ")]
 
 
-def _role_text(role: Json) -> str:
+def role_text(role: Json) -> str:
     if role == "query":
         return "the query's features"
     return f"the {role[0]} of " + ", then ".join(

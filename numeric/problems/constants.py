@@ -7,8 +7,9 @@ from fractions import Fraction
 import numpy as np
 from flint import fmpq, fmpq_mat
 
+from certificates.errors import InputError
 from certificates.fields import Json
-from certificates.instance.data import Data, Vector
+from certificates.instance.data import Data, Sample, Vector
 from certificates.reals import Interval, number_text, round_down, round_up
 
 DIGITS = 4
@@ -71,6 +72,18 @@ def data_bounds(data: Data) -> dict[str, Json]:
         "B_x": root_at_least(data.longest_squared),
         "B_y": at_least(data.largest_target),
     }
+
+
+def ridge_minimiser(training: Sample, penalty: Fraction) -> list[Fraction]:
+    hessian = [[a + penalty * (i == j) for j, a in enumerate(row)] for i, row in enumerate(training.gram)]
+    try:
+        solution = exact_matrix(hessian).solve(exact_matrix([[b] for b in training.moment]))
+    except ZeroDivisionError:
+        raise InputError(
+            "the features are linearly dependent in the training rows, so with λ = 0 no solution is the one; "
+            "raise --lambda, or leave out a redundant column with --drop"
+        ) from None
+    return [value for (value,) in fraction_rows(solution)]
 
 
 def weight_bound(*minimisers: Vector) -> str:

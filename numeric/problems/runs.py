@@ -4,17 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from certificates.errors import InputError
 from certificates.fields import Field, Json
-from certificates.instance.data import Data, Sample, read_data
+from certificates.instance.data import Data, read_data
 from certificates.networks.description import read_description
 from certificates.networks.instantiation import depth
 from certificates.runs.descent import logistic
 from certificates.runs.lasso import SIGNS, stationary_point
 from certificates.runs.objective import Objective
 from certificates.runs.run import check_work, parameter_values
-from certificates.runs.task import shifted
-from numeric.problems.constants import data_bounds, exact_matrix, fraction_rows, weight_bound
+from numeric.problems.constants import data_bounds, ridge_minimiser, weight_bound
 from numeric.problems.descent import descent_parameters
 from numeric.problems.lasso_signs import minimiser_signs
 from numeric.problems.schedule import newton_schulz_schedule
@@ -90,22 +88,9 @@ def _read(table: Json) -> Data:
     return data
 
 
-def _ridge_minimiser(training: Sample, penalty: str) -> list[Fraction]:
-    hessian = exact_matrix(shifted(training.gram, Fraction(penalty)))
-    try:
-        return [
-            value for (value,) in fraction_rows(hessian.solve(exact_matrix([[b] for b in training.moment])))
-        ]
-    except ZeroDivisionError:
-        raise InputError(
-            "the features are linearly dependent in the training rows, so with λ = 0 no solution is the one; "
-            "raise --lambda, or leave out a redundant column with --drop"
-        ) from None
-
-
 def ridge_offers(table: Json, penalty: str, eps: str) -> dict[str, Offer]:
     data = _read(table)
-    b_w = weight_bound(_ridge_minimiser(data.training, penalty))
+    b_w = weight_bound(ridge_minimiser(data.training, Fraction(penalty)))
     shared = data_bounds(data) | {"B_w": b_w, "lambda": penalty, "eps": eps}
     alpha, beta, b_x = (Fraction(shared[key]) for key in ("alpha", "beta", "B_x"))
     schedule = newton_schulz_schedule(
@@ -145,7 +130,7 @@ def descent_evidence(table: Json, objective: Json, eps: str, steps: int | None) 
 
 def selection_offers(table: Json, penalties: Sequence[str], eps: str, gamma: str) -> dict[str, Offer]:
     data = _read(table)
-    b_w = weight_bound(*(_ridge_minimiser(data.training, penalty) for penalty in penalties))
+    b_w = weight_bound(*(ridge_minimiser(data.training, Fraction(penalty)) for penalty in penalties))
     parameters = data_bounds(data) | {
         "N_val": len(data.validation),
         "K": len(penalties),

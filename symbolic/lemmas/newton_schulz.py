@@ -74,13 +74,13 @@ def first_step_size(c: Context) -> None:
 def in_context_ridge_by_newton_schulz(c: Context, net: Network = NEWTON_SCHULZ) -> None:
     """On any schedule that meets its inequalities, Newton-Schulz layers do ridge regression to within ε."""
     p = ridge_problem(c)
-    c.parameters("B_x B_w eps")
+    c.parameters("B_x B_y B_w eps")  # Theorem 5's constants. No weight here depends on B_y.
     steps, a, e, r, stepwise = any_schedule(c)
     c.assume(B_x > 0, B_w > 0, norm2(p.optimum) <= (B_w / 2) ** 2)
     short = c.assume(every(N + 1, lambda i: norm2(p.x[i]) <= B_x**2))
     H, at = _run(c, net, p.x, p.y, e, r)
     c.claim(abs(H.y[N] - p.x[N] @ p.optimum) <= eps)
-    c.example(**SMALL_CASE, **EXACT_SCHEDULE, B_x=1, B_w=2, eps=Fraction(1, 100))
+    c.example(**SMALL_CASE, **EXACT_SCHEDULE, B_x=1, B_y=2, B_w=2, eps=Fraction(1, 100))
     rates = [Fraction(1, 4), Fraction(1, 31)]
     c.example(
         alpha=0, beta=2, lambda_=3, w_ridge=Fraction(1, 2), B_x=2, eps=1, a=Fraction(32, 31), e=rates, r=rates

@@ -3,10 +3,16 @@
 import importlib
 from dataclasses import dataclass
 from html import escape
+from os import PathLike
+from typing import TYPE_CHECKING
 
 from certificates.errors import InputError
 from certificates.fields import Json
-from verify.arguments import Number, exact_number
+from verify.arguments import Number, exact_number, names_a_file
+
+if TYPE_CHECKING:
+    from symbolic.language import Network
+    from verify.construction import Construction
 
 FAMILIES = ("ridge", "lasso", "pgd", "logistic", "select", "generalization")
 PROSE = ("formulas", "latex", "steps")
@@ -51,10 +57,21 @@ def _cell(value: Json) -> str:
     return "–" if value is None else str(value)
 
 
-def bounds(name: str, /, **values: Number) -> Bounds:
-    """The sizes that a family's theorems need. A key left out stays symbolic. `lambda_` may stand for `lambda`."""
+def bounds(name: "str | PathLike[str] | Construction | Network", /, **values: Number) -> Bounds:
+    """The sizes that a family's theorems need, or those of a construction, a network or FILE.py:NAME.
+
+    A key left out stays symbolic. `lambda_` may stand for `lambda`.
+    """
+    if not isinstance(name, str) or names_a_file(name):
+        from verify.bounds.constructions import derive
+        from verify.construction.files import opened
+        from verify.construction.values import stated
+
+        with opened(name) as construction:
+            return Bounds(construction.id, derive(construction, stated(values)))
     if name not in FAMILIES:
-        raise InputError(f"there are no bounds for {name!r}; choose from {', '.join(FAMILIES)}, universal")
+        choices = ", ".join(FAMILIES)
+        raise InputError(f"there are no bounds for {name!r}; choose from {choices}, universal, FILE.py:NAME")
     family = importlib.import_module(f"verify.bounds.{name}")
     given = {key.removesuffix("_"): exact_number(key, value) for key, value in values.items()}
     if unknown := [key for key in given if key not in family.KEYS]:

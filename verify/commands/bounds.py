@@ -1,11 +1,13 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from certificates.errors import InputError
-from verify.arguments import exact_number
+from verify.arguments import exact_number, keyed, names_a_file
 from verify.bounds import FAMILIES, Bounds, bounds
 from verify.terminal import JsonFlag, print_json, print_table, say
 
@@ -13,7 +15,7 @@ SWEEP_POINTS = 25
 
 
 def command(
-    name: Annotated[str, typer.Argument(help=f"{', '.join(FAMILIES)} or universal.")],
+    name: Annotated[str, typer.Argument(help=f"{', '.join(FAMILIES)}, universal, or your own FILE.py:NAME.")],
     arguments: Annotated[
         list[str] | None,
         typer.Argument(
@@ -32,7 +34,32 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Derive the layers, heads and widths that a theorem needs. Keys left out stay symbolic."""
-    words = list(arguments or ())
+    with _subject(name) as subject:
+        _derive(name, subject, list(arguments or ()), box, causal, plot, as_json)
+
+
+@contextmanager
+def _subject(name: str) -> Iterator[Any]:
+    """A file is loaded once, however many points a sweep has."""
+    if not names_a_file(name):
+        yield name
+        return
+    from verify.construction.files import opened
+    from verify.construction.proofs import cached_proofs
+
+    with cached_proofs(), opened(name) as construction:
+        yield construction
+
+
+def _derive(
+    name: str,
+    subject: Any,
+    words: list[str],
+    box: list[str] | None,
+    causal: bool,
+    plot: Path | None,
+    as_json: bool,
+) -> None:
     if name != "universal" and (box or causal):
         raise InputError("--box and --causal go with `bounds universal`")
     if name == "universal" and not words:
@@ -40,11 +67,11 @@ def command(
     expression = words.pop(0) if name == "universal" else ""
     # `--box u=-1:1 v=-1:1` leaves its later ranges among the arguments.
     boxes = [*(box or ()), *(word for word in words if expression and not word.startswith("eps="))]
-    values = _keyed([word for word in words if word not in boxes])
+    values = keyed([word for word in words if word not in boxes])
 
     def at(given: dict[str, str]) -> Bounds:
         if not expression:
-            return bounds(name, **given)
+            return bounds(subject, **given)
         from verify.bounds import universal
 
         eps = exact_number("eps", given["eps"]) if given else None
@@ -59,16 +86,6 @@ def command(
         return print_json({"plot": str(plot)}) if as_json else say(f"Wrote {plot}.")
     found = at(values)
     return print_json(found.to_json()) if as_json else _print(found)
-
-
-def _keyed(words: list[str]) -> dict[str, str]:
-    values: dict[str, str] = {}
-    for word in words:
-        key, equals, value = word.partition("=")
-        if not equals or key in values:
-            raise InputError(f"{word!r}: give each key once, as key=value")
-        values[key] = value
-    return values
 
 
 def _sweep(key: str, span: str) -> list[Fraction]:

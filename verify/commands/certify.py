@@ -8,6 +8,7 @@ import typer
 from certificates.command import FAILED, OK, UNDECIDED
 from certificates.errors import InputError
 from certificates.fields import Json
+from verify.arguments import keyed
 from verify.notation import short_number
 from verify.terminal import JsonFlag, print_json, print_table, progress_bar, say, warn
 
@@ -15,8 +16,20 @@ if TYPE_CHECKING:
     from verify.certificate import Certificate
 
 SHOWN_PREDICTIONS = 10
+EXACT_PLACES = 12
 FLOAT64_UNIT = Fraction(1, 2**53)
-SYMBOLS = {"alpha": "α", "beta": "β", "B_x": "B_x", "B_y": "B_y", "B_w": "B_w"}
+SYMBOLS = {
+    "alpha": "α",
+    "beta": "β",
+    "lambda": "λ",
+    "eps": "ε",
+    "kappa": "κ",
+    "B_x": "B_x",
+    "B_y": "B_y",
+    "B_w": "B_w",
+}
+FITTED = ("alpha", "beta", "B_x", "B_y", "B_w")
+SHOWN_CHARACTERS = 20
 READING = "Reading the table"
 
 
@@ -25,7 +38,10 @@ def _reading(metavar: str, help: str) -> Any:
 
 
 def command(
-    problem: Annotated[str, typer.Argument(metavar="PROBLEM", help="ridge, lasso, logistic or select.")],
+    problem: Annotated[
+        str,
+        typer.Argument(metavar="PROBLEM", help="ridge, lasso, logistic, select, or your own FILE.py:NAME."),
+    ],
     data: Annotated[
         Path,
         typer.Argument(
@@ -34,14 +50,21 @@ def command(
     ],
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
     penalty: Annotated[
-        list[str], typer.Option("--lambda", metavar="X", help="The penalty. For select, several: 0.01,0.1,1.")
-    ],
+        list[str] | None,
+        typer.Option("--lambda", metavar="X", help="The penalty. For select, several: 0.01,0.1,1."),
+    ] = None,
     eps: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="X", help="The error allowed: in the target's units; for lasso, in the objective."
         ),
-    ],
+    ] = None,
+    constants: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="KEY=X", help="State a constant, like B_x=3, in place of the fitted one."
+        ),
+    ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the certificate here.")] = None,
     method: Annotated[
         str | None,
@@ -90,19 +113,19 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Build the transformer that solves a problem on your table in context, and certify it."""
+    from verify.construction.proofs import cached_proofs
     from verify.regression import certify
 
     if out:
         _check_destination(out, [data, query])
-    with progress_bar("Enclosing the forward pass") as progress:
+    with cached_proofs(), progress_bar("Enclosing the forward pass") as progress:
         certificate = certify(
             problem,
             data,
             target=target,
-            penalty=[part for listed in penalty for part in listed.split(",")]
-            if problem == "select"
-            else penalty,
+            penalty=penalty or None,
             eps=eps,
+            constants=keyed(constants or ()),
             method=method,
             standardize=standardize,
             query=query,
@@ -155,24 +178,31 @@ def _show(certificate: "Certificate", out: Path | None) -> None:
     evidence, result = certificate.document["evidence"], certificate.result
     data, parameters = evidence["data"], evidence["parameters"]
     sizes = (f"{len(data[part]):,} {part}" for part in ("training", "validation") if data[part])
+    short = [
+        key for key, value in parameters.items() if isinstance(value, str) and len(value) <= SHOWN_CHARACTERS
+    ]
+    shown_keys = (
+        short if evidence["problem"] == "construction" else [key for key in FITTED if key in parameters]
+    )
     rows = [
         ("rows", ", ".join(sizes)),
         ("features", ", ".join(data["features"])),
-        (
-            "constants",
-            ", ".join(f"{name} = {parameters[key]}" for key, name in SYMBOLS.items() if key in parameters),
-        ),
+        ("constants", ", ".join(f"{SYMBOLS.get(key, key)} = {parameters[key]}" for key in shown_keys)),
         ("method", evidence["method"]),
         ("layers", f"{result['layers']:,}"),
         ("heads", f"{result['heads']:,}"),
         ("width", result["width"]),
-        ("parameter norm", f"≤ {short_number(result['norm_bound'])}"),
     ]
+    if "norm_bound" in result:
+        rows.append(("parameter norm", f"≤ {short_number(result['norm_bound'])}"))
     if "selected" in result:
         losses = zip(parameters["lambdas"], result["validation_losses"], strict=True)
         rows.append(("validation loss", ", ".join(f"{float(loss):.6g} at λ = {at}" for at, loss in losses)))
         rows.append(("selected λ", ", ".join(result["selected"])))
-    predictions = [_value(lower, parameters["eps"]) for lower, _ in result["predictions"]]
+    predictions = [
+        _value(lower, upper, certificate.finding.tolerances[0].required)
+        for lower, upper in result["predictions"]
+    ]
     more = len(predictions) - SHOWN_PREDICTIONS
     shown = ", ".join(predictions[:SHOWN_PREDICTIONS]) + (f", and {more:,} more" if more > 0 else "")
     rows.append((f"predicted {'log-odds' if evidence['problem'] == 'logistic' else data['target']}", shown))
@@ -209,6 +239,8 @@ def _about_floats(document: Json) -> str:
     if runs := document.get("float_runs"):
         lost = "In float64 these weights lose ε. The certificate is about real arithmetic."
         return "" if runs[0]["met"] else lost + advice
+    if not Fraction(document["tolerances"][0]["required"]):
+        return ""
     skipped = "The float64 run was skipped, since it would take long."
     values = document["evidence"]["parameters"]
     if document["evidence"]["problem"] != "ridge":
@@ -222,7 +254,8 @@ def _about_floats(document: Json) -> str:
     return f"{skipped} At κ = {short_number(str(kappa))}, float64 may well lose ε.{advice}"
 
 
-def _value(number: str, eps: str) -> str:
-    """To two places past ε."""
-    places = 2 + len(str(int(1 / Fraction(eps))))
-    return f"{Decimal(number):.{places}f}"
+def _value(lower: str, upper: str, eps: Fraction) -> str:
+    """The middle, to two places past ε."""
+    places = 2 + len(str(int(1 / eps))) if eps > 0 else EXACT_PLACES
+    middle = round((Fraction(lower) + Fraction(upper)) / 2 * 10**places)
+    return f"{Decimal(f'{middle}e-{places}'):f}"

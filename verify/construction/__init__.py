@@ -1,0 +1,89 @@
+"""A construction: a network, the theorem about it, and untrusted code that fits its constants to a table."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import verify
+from certificates.errors import InputError
+from certificates.logic.statement import Statement
+from symbolic.language import Expr, Lemma, Network
+from verify.arguments import Number
+from verify.construction.table import Table
+
+if TYPE_CHECKING:
+    from numeric.tables.options import TableSource
+    from verify.bounds import Bounds
+    from verify.certificate import Certificate
+
+
+@dataclass(frozen=True, eq=False)
+class Construction:
+    """What `bounds`, `certify` and `export` need of a transformer. Sizes and weights need only the network."""
+
+    network: Network
+    theorem: Lemma | None = None
+    """It runs the network once, and claims `abs(output - reference) <= bound` or `output == reference`."""
+    fit: Callable[[Table], Mapping[str, Any]] | None = None
+    """Gives exact values for the theorem's constants, and for those of its data that are no part of the table.
+
+    Values that the theorem has no use for are passed over. Its one such datum may be called `minimiser`.
+    """
+    _: KW_ONLY
+    schedule: Callable[[Mapping[str, Any]], Mapping[str, Any]] | None = None
+    """Computes more constants from the others, without a table: a depth and its step sizes, say."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The part of the table that a datum is, where its shape doesn't tell: "query", "targets of training",
+    "features of training, validation, query" and the like."""
+    quantities: Mapping[str, int] | None = None
+    """Names for the conclusions to report, each with its place among them. By default, all that bound an output."""
+    norm: Expr | None = None
+    """A limit on the parameter norm, which the checker holds the matrices against."""
+    binary: bool = False
+    """Whether the targets are labels, 0 or 1. They are then not centred."""
+    name: str = ""
+    """By default the theorem's id."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.network, Network):
+            raise InputError(f"a Construction takes a Network first, not a {type(self.network).__name__}")
+        if not isinstance(self.theorem, Lemma | None):
+            raise InputError("theorem must be a function under @lemma, and not the result of proving it")
+        for role, function in (("fit", self.fit), ("schedule", self.schedule)):
+            if function is not None and not callable(function):
+                raise InputError(f"{role} must be a function that returns values by name")
+
+    def __repr__(self) -> str:
+        return f"<Construction {self.id}>"
+
+    @property
+    def id(self) -> str:
+        return self.name or (self.theorem.id if self.theorem else "network")
+
+    @property
+    def lemma(self) -> Lemma:
+        """The theorem, for what can't do without one."""
+        if self.theorem is None:
+            raise InputError(
+                "a network alone promises nothing; give Construction(network, theorem=..., fit=...)"
+            )
+        return self.theorem
+
+    @cached_property
+    def statement(self) -> Statement:
+        """The theorem's, once it is seen to be about this network."""
+        statement = self.lemma.statement
+        if [run.description.sha256 for run in statement.passes] != [self.network.description.sha256]:
+            raise InputError(
+                f"the theorem {self.lemma.id} is not about this network: it must run it once, and no other"
+            )
+        return statement
+
+    def bounds(self, **values: Number) -> "Bounds":
+        """As `derive_bounds`."""
+        return verify.derive_bounds(self, **values)
+
+    def certify(self, table: "TableSource", **options: Any) -> "Certificate":
+        """As `certify`."""
+        return verify.certify(self, table, **options)

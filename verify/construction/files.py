@@ -1,0 +1,35 @@
+"""Constructions as users name them: the object itself, or FILE.py:NAME."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from certificates.errors import InputError
+from symbolic.language import Network
+from verify.arguments import names_a_file
+from verify.construction import Construction
+from verify.lemma_files import beside, blamed, run_file
+
+
+@contextmanager
+def opened(source: object) -> Iterator[Construction]:
+    """A network counts as a construction without a theorem. Inside, a file can import what lies beside it."""
+    path = None
+    if names_a_file(source):
+        text = str(source)
+        file, name = (text, "") if text.endswith(".py") else text.rsplit(":", 1)
+        if not Path(file).is_file():
+            raise InputError(f"there is no file {file}")
+        variables = run_file(path := Path(file).resolve())
+        held = [key for key, value in variables.items() if issubclass(type(value), Construction)]
+        source = variables.get(name or (held[0] if len(held) == 1 else ""))
+        if not isinstance(source, Construction | Network):
+            choice = f"choose from {', '.join(f'{file}:{key}' for key in held)}"
+            remedy = (
+                choice if held else f"write {name or 'mine'} = Construction(network, theorem=..., fit=...)"
+            )
+            raise InputError(f"{text} does not name one Construction; {remedy}")
+    if not isinstance(source, Construction | Network):
+        raise InputError(f"a {type(source).__name__} is no Construction, and no name of one")
+    with beside(path), blamed(path):
+        yield source if isinstance(source, Construction) else Construction(source)

@@ -1,0 +1,143 @@
+"""A construction on a table: the values of its theorem's variables, and the evidence that the checker is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeVar
+
+from certificates.errors import InputError, LimitError, Rejected
+from certificates.fields import Json
+from certificates.instance.claims import Answer, Bound, reads_output
+from certificates.instance.evidence import MAX_BOUNDS, WEIGHTS
+from certificates.logic import work
+from certificates.logic.evaluation import Evaluator
+from certificates.logic.statement import Statement
+from certificates.logic.terms import as_term, variable
+from certificates.networks.instantiation import depth
+from certificates.reals import Interval, round_down
+from verify.arguments import spelled
+from verify.construction import Construction
+from verify.construction.roles import roles_of, sizes_of
+from verify.construction.table import Table
+from verify.construction.values import Constants, Missing, Values, returned_by, written
+
+Checked = TypeVar("Checked")
+
+
+def parameters_of(statement: Statement) -> list[str]:
+    return [each.name.data for each in statement.variables if not each.is_data]
+
+
+def scheduled(construction: Construction, values: Values) -> Values:
+    """With what the schedule adds. A value that is there already stays."""
+    if construction.schedule is None:
+        return values
+    return returned_by("schedule", construction.schedule, Constants(values)) | values
+
+
+@dataclass(frozen=True)
+class Instance:
+    """Nothing here is checked yet."""
+
+    construction: Construction
+    values: Values
+    """Of the theorem's parameters, and of its data that are no part of the table."""
+
+    @staticmethod
+    def on(construction: Construction, table: Table, fitted: Values) -> "Instance":
+        """The user's constants come first, then the fit's, the table's sizes, and the schedule's."""
+        statement, values = construction.statement, fitted | dict(table.given)
+        roles = roles_of(statement, construction.roles)
+        values |= sizes_of(statement, roles, table.data, values)
+        wanted = [name.data for name in statement.data if name.data not in roles.keys() | values.keys()]
+        if len(wanted) == 1 and "minimiser" in values:
+            values[wanted.pop()] = values["minimiser"]
+        if wanted:
+            raise InputError(
+                f"the fit must return {min(wanted)}: the theorem has it as data, and the network doesn't read it"
+            )
+        values = scheduled(construction, values)
+        if missing := [name for name in parameters_of(statement) if name not in values]:
+            raise Missing(missing[0])
+        return Instance(construction, values)
+
+    @cached_property
+    def layers(self) -> int:
+        return depth(self.construction.network.description, self.values)
+
+    def evidence(self, theorem: Json, data: Json, *, problem: str, weights: str = "enclosed") -> Json:
+        construction, statement = self.construction, self.construction.statement
+        roles = roles_of(statement, construction.roles)
+        fitted = sorted(name.data for name in statement.data if name.data not in roles)
+        limited = construction.norm is not None and weights != "described"
+        return {
+            "kind": "instance",
+            "problem": problem,
+            "method": construction.id,
+            "parameters": written(statement, self.values, parameters_of(statement)),
+            "fitted": written(statement, self.values, fitted),
+            "roles": roles,
+            **_reported(construction),
+            **({"norm_limit": self._norm_limit()} if limited else {}),
+            "weights": weights,
+            "data": data,
+            "theorem": theorem,
+        }
+
+    def _norm_limit(self) -> str:
+        assert self.construction.norm is not None
+        numbers = {variable(key): value for key, value in self.values.items() if isinstance(value, Fraction)}
+        with work.limited():
+            limit = Evaluator(numbers, self.construction.statement.definitions)(self.construction.norm.term)
+        return spelled(Fraction(round_down(Interval.of(limit).lower, 12)))
+
+    def checked(
+        self, check: Callable[[Json], Checked], theorem: Json, data: Json, *, problem: str
+    ) -> Checked:
+        """What `check` makes of the evidence that asks most of the checker and is within its limits."""
+        for weights in WEIGHTS:
+            try:
+                return check(self.evidence(theorem, data, problem=problem, weights=weights))
+            except Rejected as error:
+                if error.field != "evidence.weights" or weights == WEIGHTS[-1]:
+                    raise self._refusal(error) from None
+        raise AssertionError("the last attempt returns or raises")
+
+    def _refusal(self, error: Rejected) -> InputError:
+        if isinstance(error, LimitError):
+            return LimitError(f"{self.construction.id} is not certified: {error.reason}")
+        if error.field != "evidence.parameters":
+            return InputError(
+                f"{self.construction.id} is not certified: {str(error).removeprefix('evidence.')}"
+            )
+        statement = self.construction.statement
+        numbers = written(statement, self.values, parameters_of(statement)).items()
+        listed = ", ".join(f"{name} = {text}" for name, text in numbers if len(str(text)) <= 20)
+        return InputError(f"{self.construction.id} is not certified: {error.reason}, with {listed}")
+
+
+def _reported(construction: Construction) -> Json:
+    """`answer` and `bounds`."""
+    statement = construction.statement
+    conclusions = statement.conclusions
+    answer = next((k for k, each in enumerate(conclusions) if Answer.of(each, statement)), None)
+    if answer is None:
+        raise InputError(
+            f"the theorem {construction.lemma.id} names no prediction; among its claims there must be one like "
+            "abs(H.y[N] - reference) <= eps or H.y[N] == reference, where the reference reads no output"
+        )
+    bounds = {k: bound for k, each in enumerate(conclusions) if (bound := Bound.of("", each, statement))}
+    others = [k for k in bounds if k != answer and reads_output(bounds[k].size, statement)][: MAX_BOUNDS - 1]
+    named = construction.quantities or {"prediction error": answer} | {f"claim {k + 1}": k for k in others}
+    if unbounded := [name for name, k in named.items() if k not in bounds]:
+        raise InputError(
+            f"quantities names {unbounded[0]!r}, but the conclusion at its place is no bound a <= b"
+        )
+    squares = {
+        k for k, bound in bounds.items() if bound.limit.op == "pow" and bound.limit.args[1] is as_term(2)
+    }
+    listed = [
+        [name, k, *["root"] * (k in squares and bounds[k].size.op != "abs")] for name, k in named.items()
+    ]
+    return {"answer": answer, "bounds": listed}
