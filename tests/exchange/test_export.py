@@ -61,7 +61,7 @@ def test_the_embedding_turns_the_table_into_the_stored_tokens(files, exports):
 
 def test_saving_again_keeps_the_embedding_and_drops_the_guarantee(files, exports, tmp_path):
     exported = opened(exports / "ridge")[0]
-    assert "⪯ XᵀX/N ⪯" in exported["made_for"]
+    assert "beta = " in exported["made_for"]
     assert exported["certificate"]["statement"] == json.loads((files / "ridge.json").read_text())["statement"]
     for module in (load_weights(exports / "ridge"), to_torch(files / "ridge.json")):
         save_weights(module, tmp_path / "w")

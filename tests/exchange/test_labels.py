@@ -26,7 +26,7 @@ def test_the_export_s_rule_gives_the_certified_labels(logistic, tmp_path):
         about, tokens = json.loads(file.metadata()["icl-verify"]), file.get_tensor("tokens")
     embedding = about["embedding"]
     assert (embedding["above"], embedding["training_rows"], embedding["validation_rows"]) == (32.25, 5, 0)
-    assert "y = (1 if target > above else 0) - target_centre" in embedding["rule"]
+    assert "and (1 if target > above else 0) - target_centre" in embedding["rule"]
     assert [(s > embedding["above"]) - embedding["target_centre"] for s in SCORES] == tokens[:-1, 1].tolist()
     assert about["readout"]["meaning"] == "the log-odds of the label 1"
 

@@ -129,12 +129,13 @@ def test_each_query_row_gets_its_prediction(small, tmp_path):
     assert predictions == pytest.approx(exact_ridge([[2, 1], [7, -30]]), abs=1e-6)
 
 
-def test_many_costly_queries_are_declined_after_the_first(small, tmp_path, monkeypatch):
-    monkeypatch.setattr("certificates.runs.evidence.MAX_WORK_IN_ALL", 10**6)
-    assert small().returncode == 0
-    (tmp_path / "q.csv").write_text("a,b\n" + "1,2\n" * 1000)
-    done = small("--query", tmp_path / "q.csv")
-    assert (done.returncode, "give fewer queries" in done.stderr) == (2, True)
+def test_many_costly_queries_are_certified_by_the_theorem_alone(small, tmp_path, monkeypatch):
+    monkeypatch.setattr("certificates.instance.evidence.MAX_ENCLOSURE_WORK", 250_000)
+    (tmp_path / "q.csv").write_text("a,b\n" + "1,2\n" * 100)
+    summaries = [json.loads(small("--json", *more).stdout) for more in ([], ["--query", tmp_path / "q.csv"])]
+    assert [each["tolerances"][0]["arithmetic"] for each in summaries] == ["exact enclosure", "theorem"]
+    lower, upper = map(float, summaries[1]["result"]["predictions"][-1])
+    assert lower < exact_ridge([[1, 2]])[0] < upper < lower + 3e-6
 
 
 def test_the_same_input_gives_the_same_bytes_and_a_short_table(small, tmp_path):
@@ -202,7 +203,6 @@ SEPARABLE = "id,a,y\n1,-1,0\n2,1,1\n3,2,1\n"
         ("ridge", SMALL, ["--gamma", "1"], "`certify select` only"),
         ("ridge", SMALL, ["--drop", "b"], "row 2, column 'id': 'r1' is not a number"),
         ("ridge", SMALL, ["--drop", "Y"], "is the target"),
-        ("ridge", COLLINEAR, ["--lambda", "1e-12", "--method", "printed"], "take --method newton-schulz"),
         ("lasso", SMALL, ["--eps", "1e-12", "--method", "printed"], "layers here, and is not run"),
         # One row: β = 25 and w* = (0, 39.9/16), so B_w·√(β/2ε) is 1,764 at ε = 1e-4, and 558 at 1e-3.
         ("lasso", WIDE, ["--eps", "1e-8"], "or raise --eps (fista needs 558 layers at 1e-3)"),

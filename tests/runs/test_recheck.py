@@ -1,7 +1,6 @@
 """The checker on run certificates: what it finds, and which field it names when one is changed."""
 
 import copy
-import dataclasses
 import subprocess
 import sys
 from fractions import Fraction as F
@@ -12,18 +11,13 @@ import pytest
 
 from certificates import checker
 from certificates.errors import Rejected
-from certificates.runs import run
-from numeric.problems.runs import run_evidence
-from symbolic.constructions import ridge
 from verify import catalogue, runner
-from verify.catalogue.runs import DIABETES, THREE_ROWS, THREE_ROWS_RIDGE
+from verify.catalogue.runs import DIABETES
 from verify.regression import certify
 
 ROOT = Path(__file__).parents[2]
 TABLE = "a,b,y\n1,2,1\n2,1.5,0\n3,5,1\n4,3,0\n5,8,0\n6,5,1\n2.5,4,1\n"
 OPTIONS = {
-    "printed": ("ridge", {"method": "printed"}),
-    "newton-schulz": ("ridge", {}),
     "lasso": ("lasso", {"penalty": "0.01"}),
     "logistic": ("logistic", {"eps": "0.1"}),
     "select": ("select", {"penalty": ["0.1", "1"], "validation": 2}),
@@ -74,47 +68,6 @@ def test_the_statement_counts_the_validation_rows(certificate):
 @pytest.mark.parametrize(
     ("name", "path", "value", "field"),
     [
-        ("printed", "verdict", "proved", "verdict"),
-        ("printed", "result.layers", lambda layers: layers - 1, "result.layers"),
-        ("printed", "result.error_bound", "0", "result.error_bound"),
-        ("printed", "result.norm_bound", "1", "result.norm_bound"),
-        (
-            "printed",
-            "result.predictions.0.1",
-            lambda end: str(F(end) - F(1, 10**29)),
-            "result.predictions[0]",
-        ),
-        ("printed", "tolerances.1.achieved", "0", "tolerances[1].achieved"),
-        ("printed", "evidence.method", "gd-optimal", "evidence.description_sha256"),
-        ("printed", "evidence.description.stages.0.heads", lambda heads: heads[:2], "evidence.description"),
-        ("printed", "evidence.data.queries.0.0", "2.6", "result.predictions[0]"),
-        ("printed", "evidence.data.training.0.2", "1.01", "evidence.data.centres[2]"),
-        ("printed", "evidence.data.training.0.0", "nan", "evidence.data.training[0][0]"),
-        ("printed", "evidence.data.scales.0", lambda s: str(F(s) + F(1, 10**14)), "evidence.data.scales[0]"),
-        ("printed", "evidence.data.validation", [["1", "1", "1"]], "evidence.data.validation"),
-        ("printed", "evidence.data.target", "z", "statement"),
-        ("printed", "evidence.parameters.N", 7, "evidence.parameters.N"),
-        ("printed", "evidence.parameters.eps", "0", "evidence.parameters.eps"),
-        ("printed", "evidence.parameters.eps", "1e-7", "result.layers"),
-        ("printed", "evidence.parameters.answer", "1", "evidence.parameters.answer"),
-        (
-            "printed",
-            "evidence.parameters.alpha",
-            lambda v: str(F(v) * F(1002, 1000)),
-            "evidence.parameters.alpha",
-        ),
-        *(
-            (
-                "printed",
-                f"evidence.parameters.{key}",
-                lambda v: str(F(v) * F(998, 1000)),
-                f"evidence.parameters.{key}",
-            )
-            for key in ("beta", "B_x", "B_y", "B_w")
-        ),
-        ("newton-schulz", "evidence.parameters.a.1", "1.5", "evidence.parameters.e"),
-        ("newton-schulz", "evidence.parameters.r.1", "0.1", "evidence.parameters.r"),
-        ("newton-schulz", "evidence.parameters.eps", "1e-40", "evidence.parameters.r"),
         ("lasso", "evidence.reference.0", "0", "evidence.reference"),
         ("lasso", "evidence.reference.0", "+", "evidence.reference"),
         ("logistic", "evidence.reference.0", "3", "evidence.parameters.B_w"),
@@ -130,17 +83,6 @@ def test_a_change_is_rejected_by_its_field(certificate, name, path, value, field
     with pytest.raises(Rejected) as rejection:
         checker.check(changed(certificate(name).document, path, value))
     assert rejection.value.field == field
-
-
-def test_other_weights_cannot_pass_for_the_construction(monkeypatch):
-    shallow = ridge.printed(steps=2)
-    evidence = run_evidence("ridge", "printed", shallow, THREE_ROWS_RIDGE | {"eps": "1/100"}, THREE_ROWS)
-    with pytest.raises(Rejected, match="description_sha256"):
-        checker.replay(evidence)
-    # Were they pinned by mistake, the enclosure would still find them out.
-    pinned = dataclasses.replace(run.METHODS[0], sha256=shallow.description.sha256, other_parameters=("eps",))
-    monkeypatch.setattr(run, "METHODS", [pinned])
-    assert checker.replay(evidence).verdict == "refuted"
 
 
 @pytest.mark.parametrize(
