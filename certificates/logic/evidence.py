@@ -125,13 +125,15 @@ class _Argument:
         facts = statement.defining_facts
         shown = self._defined([*facts, *map(witness.at, facts), *statement.hypotheses])
 
-        def holds(*forms: Term) -> bool:
-            proved = shown and any(normal(f) in shown or normal(witness.at(f)) in shown for f in forms)
-            return bool(proved) or any(witness.value(form) is True for form in forms)
+        def holds(*forms: Obligation) -> bool:
+            proved = (normal(each) for form in forms for each in (form.formula, witness.at(form.formula)))
+            return bool(shown and not shown.isdisjoint(proved)) or any(
+                witness.value(f.nested) is True for f in forms
+            )
 
         with self._newer():
             for obligation in (*map(Obligation, statement.memberships), *obligations(statement)):
-                if not holds(obligation.bare.formula, obligation.formula):
+                if not holds(obligation.bare, obligation):
                     self._undefined(obligation, "at the witness, ")
         return witness
 

@@ -7,6 +7,7 @@ argument of its domain, and each integrand is integrable. A part of a formula ma
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import pairwise
 
 from certificates.logic.definitions import Definition, is_plain
 from certificates.logic.marks import applied, domain, erased
@@ -14,6 +15,7 @@ from certificates.logic.normal import normal
 from certificates.logic.notation import (
     ONE,
     TRUE,
+    both,
     eq,
     implies,
     index_bound,
@@ -47,6 +49,22 @@ class Obligation:
         body = implies(*self.guards, self.condition)
         for name in reversed(self.variables):
             body = make("forall", abstract(name, body)) if name in body.free else body
+        return body
+
+    @cached_property
+    def nested(self) -> Term:
+        """The same, with each index's range next to its quantifier, so that it can be evaluated."""
+        pairs = [both(*pair) for pair in pairwise(self.guards) if pair[0].op == "nat"]
+        body = implies(*self.guards, self.condition)
+        for name in reversed(self.variables):
+            spend(len(pairs) // 8)
+            if name in body.free:
+                ranges = [
+                    pair
+                    for pair in pairs
+                    if pair.args[0].args[0] is name and index_bound(pair, name) is not None
+                ]
+                body = make("forall", abstract(name, implies(*ranges[:1], body)))
         return body
 
     @cached_property
