@@ -15,9 +15,10 @@ from certificates import checker, fields
 from certificates.errors import InputError, LimitError
 from certificates.fields import Json
 from certificates.finding import Finding, Progress, Tolerance, Verdict, no_progress
+from certificates.lines import aligned, unbroken
 from verify.claims import Settings, Source
 from verify.files import write_atomically
-from verify.notation import latex_text, mathml, short_number, visible
+from verify.notation import latex_paragraphs, mathml, note_html, short_number, visible
 from verify.upgrade import upgraded
 
 RECORDED_PACKAGES = ("icl-verify", "sympy", "z3-solver", "mpmath", "python-flint", "torch")
@@ -74,19 +75,17 @@ class Certificate:
         if not self.cites:
             return []
         from certificates.logic.citations import CITATIONS
+        from certificates.logic.layout import citation_text
 
-        return [
-            Citation(name, CITATIONS[name].title, CITATIONS[name].statement_text()) for name in self.cites
-        ]
+        return [Citation(name, CITATIONS[name].title, citation_text(CITATIONS[name])) for name in self.cites]
 
     def latex(self) -> str:
         """The statement, for a document that loads amsmath and amssymb."""
-        if not self.finding.latex:
-            return "\n\n".join(latex_text(line) for line in self.statement.splitlines())
-        return (
-            "\\begin{align*}\n"
-            + " \\\\\n".join(f"& {line}" for line in self.finding.latex)
-            + "\n\\end{align*}"
+        finding = self.finding
+        if not finding.latex:
+            return latex_paragraphs(unbroken(self.statement.splitlines()))
+        return "\n".join(
+            [aligned(finding.latex), *[latex_paragraphs(finding.unshown)] * bool(finding.unshown)]
         )
 
     def __bool__(self) -> bool:
@@ -112,7 +111,8 @@ class Certificate:
     def _repr_html_(self) -> str:
         """For Jupyter. The class keeps its MathJax from reading a `$` in users' text."""
         finding = self.finding
-        lines = [*map(mathml, finding.latex)] or [*map(html.escape, self.statement.splitlines())]
+        lines = [*map(mathml, unbroken(finding.latex)), *map(html.escape, finding.unshown)]
+        lines = lines or [*map(html.escape, unbroken(self.statement.splitlines()))]
         notes = [*finding.remarks, *(f"Cites {citation.title}." for citation in self.citations())]
         notes += self.note.splitlines()
         notes += [
@@ -122,9 +122,7 @@ class Certificate:
         return visible(
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"<p><b>{self.verdict}</b>: {html.escape(self.document['title'])}</p>"
-            f"<blockquote>{'<br>'.join(lines)}</blockquote>"
-            + "".join(f'<p style="white-space: pre-wrap">{html.escape(note)}</p>' for note in notes)
-            + "</div>"
+            f"<blockquote>{'<br>'.join(lines)}</blockquote>" + "".join(map(note_html, notes)) + "</div>"
         )
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -5,10 +5,11 @@ import itertools
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from xml.etree.ElementTree import Element
 
+from certificates.lines import folded
 from certificates.reals import round_up
 
 INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -16,7 +17,7 @@ TAG = re.compile("m(row|i|n|o|text|space|frac|sqrt|root|sub|sup|subsup|under|ove
 ATTRIBUTE = re.compile("accent|fence|form|linethickness|[lr]space|mathvariant|m(in|ax)size|stretchy|width")
 SCRIPTED = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
 BOLD_DIGITS = str.maketrans("0123456789", "𝟎𝟏𝟐𝟑𝟒𝟓𝟔𝟕𝟖𝟗")
-BREAKS_AFTER = frozenset([*"=≤≥<>≠⟹⇒⟺∧∨,;:+−↦", ":=", "+="])
+BREAKS_AFTER = frozenset([*"=≡≤≥<>≠⟹⇒⟺∧∨,;:+−↦", ":=", "+="])
 
 
 def short_number(text: str | None) -> str:
@@ -48,6 +49,10 @@ def latex_text(text: str) -> str:
     return re.sub(r"^[\[*]", r"{\g<0>}", escaped).replace("|", r"\textbar{}")
 
 
+def latex_paragraphs(texts: Iterable[str]) -> str:
+    return "\n\n".join(folded(latex_text(text)) for text in texts)
+
+
 def _unknown_in_latex(character: str) -> str:
     """A raised or lowered letter, as in XᵀX, or else the character's number."""
     kind = unicodedata.decomposition(character).partition(" ")[0]
@@ -61,12 +66,18 @@ def markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&$~#@!]", r"\\\g<0>", visible(" ".join(text.split())))
 
 
+def note_html(note: str) -> str:
+    """A note of several lines may hold a matrix, whose columns must line up."""
+    style = "white-space: pre-wrap" + "; font-family: monospace" * ("\n" in note)
+    return f'<p style="{style}">{html.escape(note)}</p>'
+
+
 def mathml(latex: str) -> str:
     """A formula as HTML. Browsers never break a <math>, so it comes in pieces, with words between."""
     from latex2mathml.converter import convert_to_element
 
     try:
-        row = convert_to_element(latex)[0]
+        row = convert_to_element(" ".join(latex.split()))[0]
         _tidy(row, in_script=False)
         return "".join(_pieces(row))
     except Exception:  # latex2mathml's errors share no class, and one formula must not cost the page.

@@ -6,6 +6,7 @@ from certificates.curves.curve import Curve
 from certificates.curves.ramps import EntrywiseMlp, Ramp, deviation
 from certificates.fields import Field, Json, digest
 from certificates.finding import Finding, Progress, Tolerance, Verdict
+from certificates.lines import wrapped
 from certificates.reals import Interval, number_text, round_up
 from certificates.runs.task import constant, short_number
 
@@ -48,7 +49,7 @@ def replay(evidence: Field, progress: Progress) -> Finding:
     tolerance = Tolerance("uniform error", eps, error, "exact enclosure")
     result: Json = {"units": units, "norm_bound": _up(norm), "error_bound": tolerance.to_json()["achieved"]}
     verdict: Verdict = "certified" if tolerance.met else "unknown"
-    statement = "\n".join([*lines, claim])
+    statement = wrapped("\n".join([*lines, claim]))
     return Finding(verdict, statement, digest(evidence.value), tolerances=(tolerance,), result=result)
 
 

@@ -18,6 +18,7 @@ from certificates.reals import number_text
 MAX_ROWS = 400_000
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.']{0,63}")
 BOUND_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,31}")
+RESERVED = frozenset(("relu", "exp", "log", "max", "min", "first", "second", "counting", "true", "false"))
 _SORT_ARITY = {"function": 2, "product": 2, "measure": 1}
 
 Row = TypeVar("Row")

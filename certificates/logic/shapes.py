@@ -20,10 +20,10 @@ def root(term: Term) -> Term:
 
 
 class Shapes:
-    def __init__(self, statement: Statement) -> None:
-        self._spaces = {entry.name: entry.space for entry in statement.written.variables}
+    def __init__(self, statement: Statement | None = None) -> None:
+        self._spaces = {entry.name: entry.space for entry in statement.written.variables} if statement else {}
         self._inlined: dict[Term, Term] = {}
-        for let in statement.written.lets:
+        for let in statement.written.lets if statement else ():
             for definition in let.description.definitions if isinstance(let, Pass) else [let]:
                 self._define(definition)
             if isinstance(let, Pass):

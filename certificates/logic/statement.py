@@ -7,10 +7,9 @@ from functools import cached_property
 
 from certificates.errors import InputError
 from certificates.logic.definitions import Definition, changed_definition, check_definitions, reach, spelling
-from certificates.logic.encoding import NAME
+from certificates.logic.encoding import NAME, RESERVED
 from certificates.logic.marks import erased
 from certificates.logic.notation import TRUE
-from certificates.logic.printing import RESERVED
 from certificates.logic.spaces import Space, membership
 from certificates.logic.terms import PROP, Term, open_body
 from certificates.logic.work import spend

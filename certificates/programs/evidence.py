@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from certificates.fields import Field
 from certificates.finding import Finding, Progress, Tolerance
+from certificates.lines import wrapped
 from certificates.networks.weights import DeepMlp, Transformer
 from certificates.programs.analysis import denote, output_error, propagate
 from certificates.programs.expression import Node, parse
@@ -75,7 +76,7 @@ def _statement(checked: Checked, size: dict[str, int]) -> str:
     else:
         scope = "every probability measure on the box (so every context, of any length) and every query in the box"
         mean = "the measure"
-    return (
+    return wrapped(
         f"Let F = {outputs}, on the box {box}.\n"
         f"Let T be the {'causally masked' if program.causal else 'unmasked'} softmax transformer with ReLU MLPs "
         f"to which the program lowers. Attention layers: {size['layers']}; scalar heads a layer: at most "

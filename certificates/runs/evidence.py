@@ -9,6 +9,7 @@ from certificates.enclosure.limits import MAX_WORK
 from certificates.errors import LimitError
 from certificates.fields import Field, Json, digest
 from certificates.finding import Finding, Progress, Tolerance, Verdict
+from certificates.lines import wrapped
 from certificates.networks.norm import parameter_norm
 from certificates.networks.weights import ResidualMlp
 from certificates.reals import Interval, number_text, round_down, round_up
@@ -108,4 +109,4 @@ def _statement(evidence: Field, run: Run) -> str:
         lines.append("The stored predictions and references have the target's mean added back.")
     if task.norm_limit is not None:
         lines.append(f"The parameter norm is at most {round_down(task.norm_limit, 12):f}.")
-    return "\n".join(lines)
+    return wrapped("\n".join(lines))

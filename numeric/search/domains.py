@@ -9,7 +9,7 @@ from certificates.logic.evaluation import Evaluator, Undecided, Value
 from certificates.logic.instances import Instance
 from certificates.logic.notation import both
 from certificates.logic.terms import Term
-from certificates.logic.witnesses import describe_witness
+from certificates.logic.witnesses import values_text
 from certificates.reals import Interval
 from symbolic.tactics.rules import conjuncts
 
@@ -59,5 +59,5 @@ def fault(instance: Instance) -> Undefined | None:
 
 
 def describe(instance: Instance, error: Undefined) -> str:
-    values = describe_witness(instance.statement, instance.definitions)[0].partition("Witness: ")[2]
+    values = values_text(instance.statement, instance.definitions)
     return f"at {values}, it {error}" if values else f"it {error}"

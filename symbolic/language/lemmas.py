@@ -12,6 +12,7 @@ from typing import Any, Protocol, overload
 from certificates.errors import InputError, LimitError
 from certificates.fields import Json
 from certificates.finding import VERDICTS, Verdict
+from certificates.lines import aligned
 from certificates.logic import work
 from certificates.logic.kernel import Theorem
 from certificates.logic.layout import statement_lines
@@ -63,9 +64,7 @@ class Lemma(Declared):
         return f"<Lemma {self.id}>"
 
     def _repr_latex_(self) -> str:
-        return (
-            "\\begin{align*}&" + "\\\\&".join(statement_lines(self.statement, latex=True)) + "\\end{align*}"
-        )
+        return aligned(statement_lines(self.statement, latex=True))
 
     def variant(self, id: str = "", title: str = "", /, *, expect: Any = None, **options: object) -> "Lemma":
         """The same function under other keyword arguments: the usual way to write a false twin."""

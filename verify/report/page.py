@@ -10,6 +10,7 @@ import jinja2
 
 from certificates.fields import Json
 from certificates.finding import Progress, no_progress
+from certificates.lines import unbroken
 from certificates.reals import round_down, round_up
 from verify.notation import mathml, short_number, visible
 from verify.report import archive, figures
@@ -41,6 +42,7 @@ def page(contents: Contents, progress: Progress = no_progress) -> str:
         "mathml": mathml,
         "outlined": _outlined,
         "short_number": short_number,
+        "unbroken": unbroken,
     }
     entries, works, plots = contents.entries, contents.works, {}
     for done, entry in enumerate(entries):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from certificates.checker import LABELS
+from certificates.lines import unbroken
 from verify.notation import latex_text, markdown_text
 from verify.report.entries import Contents, Entry, tally
 
@@ -25,7 +26,7 @@ class Row(NamedTuple):
 def _row(entry: Entry) -> Row:
     certificate = entry.certificate
     cites = "; ".join(citation.title for citation in certificate.citations())
-    below = certificate.statement.splitlines()
+    below = unbroken(certificate.statement.splitlines())
     if only_read := [field for field in certificate.finding.unchecked if field not in LABELS]:
         below.append(f"Only read, and not checked: {', '.join(only_read)}.")
     digits = certificate.statement_sha256[:HASH_DIGITS]

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from certificates.logic.printing import Printer
 from certificates.logic.terms import Sort, Term, variable
 
 
@@ -17,12 +16,6 @@ class Citation:
     @property
     def sorts(self) -> tuple[Sort, ...]:
         return tuple(name.sort for name in self.variables)
-
-    def statement_text(self) -> str:
-        printer = Printer(self.variables)
-        declared = ", ".join(printer.declaration(name) for name in self.variables)
-        statement = printer.text(self.instance(*self.variables))
-        return f"For all {declared}: {statement}" if declared else statement
 
 
 CITATIONS: dict[str, Citation] = {}

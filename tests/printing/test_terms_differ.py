@@ -1,4 +1,4 @@
-"""The hash is of the text, so terms that print alike must mean the same."""
+"""A referee reads the text, so terms that print alike must mean the same."""
 
 import itertools
 from collections import defaultdict
@@ -87,9 +87,9 @@ def test_propositions_that_print_alike_are_equivalent():
         ((N + 0) * (0 + A - 0 + 0 * N) / 1, "n·a"),
         ((A + N + 0) * A, "(a + n)·a"),
         (lam(lambda s: A), "s ↦ a"),
-        (lam(lambda u: A, VECTOR), "u ∈ ℝ^ℝ ↦ a"),
-        (lam(lambda f: A, function(VECTOR, REAL)), "f ∈ (ℝ^ℝ → ℝ) ↦ a"),
-        (lam(lambda m: A, function(REAL, VECTOR)), "U ∈ (ℝ → ℝ^ℝ) ↦ a"),
+        (lam(lambda u: A, VECTOR), "u ∈ (ℝ → ℝ) ↦ a"),
+        (lam(lambda f: A, function(VECTOR, REAL)), "f ∈ ((ℝ → ℝ) → ℝ) ↦ a"),
+        (lam(lambda m: A, function(REAL, VECTOR)), "U ∈ (ℝ → ℝ → ℝ) ↦ a"),
         (lam(lambda s: both(A <= s, s < N)), "{s ∈ ℝ : a ≤ s < n}"),
         (both(A <= N, A < N), "a ≤ n ∧ a < n"),
         (make("or", A <= N, N < A), "a ≤ n ∨ n < a"),
@@ -119,6 +119,6 @@ def test_an_unchanged_slot_is_named_only_if_no_layer_writes_it(written):
         c.claim(out.y == out.after(0, stage=1).y, relu(x) >= 0)
 
     lines = prove(keeps_y).statement.splitlines()
-    conclusions = lines[lines.index("then") + 1 :]
+    conclusions = lines[lines.index("then") + 1 : lines.index("where")]
     assert any(line.endswith("unchanged slots: y") for line in lines) == (written == "x")
     assert len(conclusions) == (1 if written == "x" else 2)
