@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from certificates.fields import Json
 from verify.claims import Claim, Source
+
+if TYPE_CHECKING:
+    from verify.construction.instances import Instance
 
 DIABETES = Path(__file__).with_name("diabetes.csv")
 MEDIAN_PROGRESSION = Fraction(281, 2)
@@ -20,6 +24,16 @@ THREE_ROWS_BOUNDS = {"N": 3, "d": 2, "beta": "2/3", "B_x": "1", "B_y": "1", "B_w
 THREE_ROWS_RIDGE = THREE_ROWS_BOUNDS | {"alpha": "1/3", "lambda": "1/3"}
 
 
+def _exact(values: Json) -> dict[str, Fraction]:
+    return {key: Fraction(value) for key, value in values.items()}
+
+
+def _evidence(instance: "Instance", problem: str, table: Json) -> Json:
+    from verify.construction.proofs import evidence_for
+
+    return instance.evidence(evidence_for(instance.construction.lemma), table, problem=problem)
+
+
 def _diabetes(problem: str, method: str) -> Json:
     from numeric.problems import dataset, runs
 
@@ -29,26 +43,33 @@ def _diabetes(problem: str, method: str) -> Json:
     if problem == "logistic":
         table = dataset.with_labels(table, MEDIAN_PROGRESSION)
     table = dataset.standardized(table, centre_target=problem != "logistic")
+    if problem == "ridge":
+        from verify.methods.ridge import PROBLEM
+        from verify.regression import offered
+
+        return _evidence(
+            offered(PROBLEM, table, _exact({"lambda": "0.1", "eps": "1e-6"}))[method], problem, table
+        )
     if problem == "select":
         return runs.selection_offers(table, ["0.01", "0.1", "1"], "1e-6", "1e-6")[method].evidence
     return runs.OFFERS[problem](table, "0.1", "0.01" if problem == "logistic" else "1e-6")[method].evidence
 
 
 def _small_ridge() -> Json:
-    from numeric.problems.runs import run_evidence
-    from symbolic.constructions.ridge import PRINTED
+    from verify.methods.ridge import PROBLEM
+    from verify.regression import offered
 
-    return run_evidence("ridge", "printed", PRINTED, THREE_ROWS_RIDGE | {"eps": "1/100"}, THREE_ROWS)
+    offers = offered(PROBLEM, THREE_ROWS, _exact(THREE_ROWS_RIDGE | {"eps": "1/100"}))
+    return _evidence(offers["printed"], "ridge", THREE_ROWS)
 
 
 def _two_steps(*, gated: bool) -> Json:
-    from numeric.problems.runs import run_evidence
-    from symbolic.constructions.ridge import printed
+    from verify.construction.instances import Instance
+    from verify.methods.gradient_steps import GATED, UNGATED
 
     # At this ε, the printed count is two steps.
-    parameters = THREE_ROWS_RIDGE | {"eps": "3/5"}
-    method = "printed" if gated else "ungated"
-    return run_evidence("descent", method, printed(gated=gated), parameters, THREE_ROWS, reference=2)
+    instance = Instance(GATED if gated else UNGATED, _exact(THREE_ROWS_RIDGE | {"eps": "3/5"}))
+    return _evidence(instance, "descent", THREE_ROWS)
 
 
 def _small_lasso() -> Json:

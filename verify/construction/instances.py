@@ -87,7 +87,11 @@ class Instance:
 
     def _norm_limit(self) -> str:
         assert self.construction.norm is not None
-        numbers = {variable(key): value for key, value in self.values.items() if isinstance(value, Fraction)}
+        numbers = {
+            variable(key): Fraction(value)
+            for key, value in self.values.items()
+            if not isinstance(value, list)
+        }
         with work.limited():
             limit = Evaluator(numbers, self.construction.statement.definitions)(self.construction.norm.term)
         return spelled(Fraction(round_down(Interval.of(limit).lower, 12)))

@@ -11,6 +11,7 @@ from typing import Any
 
 from certificates.errors import InputError
 from certificates.fields import TOO_LONG, Json
+from certificates.logic.normal import is_natural
 from certificates.logic.statement import Statement
 from verify.arguments import Number, exact_number, spelled
 
@@ -84,11 +85,11 @@ def written(statement: Statement, values: Values, names: Iterable[str]) -> Json:
             return [*map(text, value)]
         if max(map(abs, value.as_integer_ratio())) >= TOO_LONG:
             return f"{value.numerator:#x}/{value.denominator:#x}"
-        return spelled(value)
+        return spelled(Fraction(value))
 
     def entry(name: str) -> Json:
         value = Constants(values)[name]
-        is_count = name in naturals and isinstance(value, Fraction) and value.denominator == 1 and value >= 0
+        is_count = name in naturals and not isinstance(value, list) and is_natural(Fraction(value))
         return int(value) if is_count else text(value)
 
     return {name: entry(name) for name in names}

@@ -1,10 +1,16 @@
 """Rewrite a certificate of format 1. This code is not trusted: the checker judges what comes out."""
 
+import importlib
 from dataclasses import replace
 
 from certificates import checker
 from certificates.fields import Field, Json, sha256
 from certificates.finding import Finding, Progress, no_progress
+
+# Each module has `upgraded_evidence(evidence: Field) -> Json`. Other kinds are as they were.
+REWRITERS = dict.fromkeys(("proof", "witness", "open"), "verify.upgrade.proofs") | {
+    "run": "verify.upgrade.runs"
+}
 
 
 def upgraded(document: Json, progress: Progress = no_progress) -> tuple[Json, Finding]:
@@ -19,10 +25,8 @@ def upgraded(document: Json, progress: Progress = no_progress) -> tuple[Json, Fi
     stated = old["statement_sha256"].value == sha256(old["statement"].text())
     old["statement"].require(stated, "does not have the hash `statement_sha256`")
     evidence = old["evidence"].value
-    if old["evidence"]["kind"].text() in ("proof", "witness", "open"):
-        from verify.upgrade.proofs import upgraded_evidence
-
-        evidence = upgraded_evidence(old["evidence"])
+    if rewriter := REWRITERS.get(old["evidence"]["kind"].text()):
+        evidence = importlib.import_module(rewriter).upgraded_evidence(old["evidence"])
     finding = checker.replay(evidence, progress)
     if "evidence" in finding.unchecked:
         old["statement"].require(old["statement"].value == finding.statement, "is not that of the evidence")
