@@ -84,7 +84,7 @@ def test_a_run_and_its_theorem_share_one_description():
     theorems = [*THEOREMS, "binary-test"]
     proved = {run.description.sha256 for id in theorems for run in CLAIMS[id].lemma.statement.passes}
     unproved = {(method.problem, method.name) for method in METHODS if method.sha256 not in proved}
-    assert unproved == {("descent", "ungated")}  # It is false.
+    assert unproved == set()
 
 
 @pytest.mark.slow

@@ -9,7 +9,6 @@ from certificates.fields import Field
 from certificates.logic import work
 from certificates.logic.evaluation import exactly
 from certificates.networks.instantiation import bind, instantiate
-from certificates.runs.run import parameter_values
 from numeric.problems.schedule import newton_schulz_schedule
 from symbolic.constructions.ridge import PRINTED
 from symbolic.language import Context, Head, Network, Units
@@ -19,6 +18,7 @@ from symbolic.lemmas.ridge_norm_erratum import HEADS, TINY, attended, tokens
 from verify.bounds import bounds, ridge
 from verify.catalogue import ridge as first_claims
 from verify.catalogue import ridge_methods
+from verify.upgrade.runs import parameter_values
 
 UNIT = {"B_x": 1, "B_y": 1, "B_w": 1, "eps": "1e-6"}
 

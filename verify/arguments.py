@@ -1,6 +1,6 @@
 """Numbers as users give them, on the command line or in Python."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from os import PathLike, fspath
 
@@ -46,3 +46,21 @@ def names_a_file(name: object) -> bool:
     """Whether it is FILE.py:NAME, or FILE.py for the file's only construction."""
     text = fspath(name) if isinstance(name, str | PathLike) else ""
     return text.endswith(".py") or text.rpartition(":")[0].endswith(".py")
+
+
+def refuse_uncertified(name: object) -> None:
+    """For what needs prompts, and so a table."""
+    if names_a_file(name):
+        raise InputError(
+            f"{name} is no certificate. For a construction, make one with `icl-verify certify {name} DATA.csv "
+            "--target COLUMN --eps X --out FILE`; for lemmas, with `icl-verify run FILE.py --out DIR`"
+        )
+
+
+def spelled_kappa(values: Mapping[str, Fraction]) -> dict[str, Fraction]:
+    """The α, β and λ that `kappa` stands for."""
+    if values.keys() & {"alpha", "beta", "lambda"}:
+        raise InputError("kappa stands for alpha, beta and lambda: give either it or them")
+    if values["kappa"] < 1:
+        raise InputError("kappa must be at least 1")
+    return {"alpha": 1 / values["kappa"], "beta": Fraction(1), "lambda": Fraction(0)}

@@ -21,6 +21,7 @@ from certificates.networks.weights import Transformer
 from certificates.reals import Interval
 from certificates.runs.run import Run, read_run
 from certificates.runs.task import Outcome, distance
+from verify.certificate import Certificate
 
 Tokens = Sequence[Sequence[Fraction]]
 Reader = Callable[[int, int], Interval]
@@ -66,8 +67,19 @@ def has_model(document: Json) -> bool:
     return document["evidence"]["kind"] in ("run", "instance", "program")
 
 
+def document_of(certificate: object) -> Json:
+    document = certificate.document if isinstance(certificate, Certificate) else certificate
+    if not isinstance(document, dict):
+        raise InputError(
+            f"a {type(document).__name__} is no certificate; give one from certify or compile_expression. For the "
+            "weights of a network alone, use to_torch(network, d=2, ...). To write a module, use save_weights"
+        )
+    return document
+
+
 def model_of(document: Json) -> Model:
-    """The weights are rebuilt from the evidence by the checker's own code. No forward pass is run."""
+    """Of a certificate or its document. The checker's own code rebuilds the weights, and no forward pass is run."""
+    document = document_of(document)
     if not has_model(document):
         raise InputError(
             f"the certificate {document['id']} holds no weights; "

@@ -19,11 +19,11 @@ from verify.certificate import Certificate, seal
 from verify.claims import Source
 from verify.construction import Construction
 from verify.construction.files import opened
-from verify.construction.instances import Instance, parameters_of
+from verify.construction.instances import Instance
 from verify.construction.proofs import proof_of
 from verify.construction.roles import roles_of
 from verify.construction.table import Table
-from verify.construction.values import Constants, Missing, Values, returned_by, stated
+from verify.construction.values import Constants, Missing, Values, parameters_of, returned_by, stated
 from verify.methods import Problem
 
 PINNED = ("lasso", "logistic", "select")

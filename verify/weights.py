@@ -5,15 +5,19 @@ from fractions import Fraction
 from itertools import product
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from certificates.errors import InputError, LimitError
 from certificates.fields import Json, digest
 from certificates.finding import Tolerance
 from certificates.networks.weights import Transformer
+from symbolic.language import Network
+from verify.arguments import names_a_file, refuse_uncertified
 from verify.certificate import Certificate, check
+from verify.construction import Construction
+from verify.construction.files import opened
 from verify.files import write_atomically
-from verify.models import Model, model_of
+from verify.models import Model, document_of, model_of
 
 if TYPE_CHECKING:
     from torch import nn
@@ -28,16 +32,29 @@ MARGIN = 10**6
 
 
 def _document(certificate: Certificate | Location) -> Json:
-    if not isinstance(certificate, Certificate | str | PathLike):
-        raise InputError(
-            f"a {type(certificate).__name__} is no certificate; give one from certify or compile_expression, "
-            "or its path. To write a module, use save_weights"
-        )
-    return (certificate if isinstance(certificate, Certificate) else check(certificate)).document
+    refuse_uncertified(certificate)
+    if isinstance(certificate, dict):
+        raise InputError("a dict is no certificate until it is checked; give the Certificate, or its path")
+    return document_of(check(certificate) if isinstance(certificate, str | PathLike) else certificate)
 
 
-def to_torch(certificate: Certificate | Location, *, dtype: str = "float64") -> "TorchTransformer":
-    """The transformer of a certificate from `certify` or `compile`, as an ordinary `nn.Module`."""
+def to_torch(
+    certificate: "Certificate | Location | Construction | Network",
+    *,
+    dtype: str = "float64",
+    **constants: Any,
+) -> "TorchTransformer":
+    """The transformer of a certificate from `certify` or `compile`, as an ordinary `nn.Module`.
+
+    A construction, a network or FILE.py:NAME will do too, with its constants as `derive_bounds` takes them.
+    """
+    if names_a_file(certificate) or isinstance(certificate, Construction | Network):
+        from numeric.exchange.module import to_module
+
+        with opened(certificate) as construction:
+            return to_module(construction.weights(**constants), dtype, {})
+    if constants:
+        raise InputError(f"a certificate holds its own constants, so it takes no {next(iter(constants))}")
     return _module(model_of(_document(certificate)), dtype)
 
 

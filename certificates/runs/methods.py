@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from certificates.enclosure.limits import MAX_LAYERS
 from certificates.fields import Field
 from certificates.instance.data import Data
-from certificates.runs import descent, lasso, ridge, selection, task_choice
+from certificates.runs import descent, lasso, selection, task_choice
 from certificates.runs.task import Task
 
 
@@ -22,23 +22,6 @@ class Method:
 
 
 METHODS = (
-    Method("ridge", "printed", "895f15fb82361ac0e05074d11277be3714a4fdf941f867f7c4b93c7520aa12cc"),
-    Method("ridge", "gd-optimal", "e57443d495d64e1b4fdcfaba5f850c07f3172fccd4813568788340d00964764e"),
-    Method(
-        "ridge",
-        "chebyshev",
-        "a9b92f2d7f0c9479c378f9f3daadf25615659a7bfa7953e32681fb2d93e89599",
-        most_layers=1000,
-    ),
-    Method(
-        "ridge",
-        "newton-schulz",
-        "e61cbdb1f78570f19bbe4f6a092df4911aa3f0678ceda1759f14939890b4277e",
-        ("B_w", "B_y", "eps", "r"),
-        most_layers=200,
-    ),
-    Method("descent", "printed", "895f15fb82361ac0e05074d11277be3714a4fdf941f867f7c4b93c7520aa12cc"),
-    Method("descent", "ungated", "a68148364dfeaf7aa2a3bfdf1e4e591a76272e1e32368f9f34230eb41b448590"),
     Method("lasso", "printed", "e645436c473aa41ffc3b600efa6ef8e32debdf91520071012b3c97e26591b2c5"),
     Method(
         "lasso",
@@ -82,8 +65,6 @@ class Problem:
 
 
 PROBLEMS: Mapping[str, Problem] = {
-    "ridge": Problem("Ridge regression", ridge.pose),
-    "descent": Problem("Gradient descent", ridge.pose_descent, ("reference",)),
     "lasso": Problem("The Lasso", lasso.pose, ("reference",)),
     "logistic": Problem("Logistic regression", descent.pose_logistic, ("reference",)),
     "pgd": Problem("Proximal gradient descent", descent.pose, ("objective", "reference")),

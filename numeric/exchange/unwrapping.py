@@ -14,8 +14,8 @@ def unwrapped(module: object) -> TorchTransformer:
     """Shares its parameters with `module`. Anything that a weight file could not reproduce is refused."""
     if not isinstance(module, nn.Module):
         raise InputError(
-            f"a {type(module).__name__} is no torch module; give one from to_torch(certificate) "
-            "or load_weights(path)"
+            f"a {type(module).__name__} is no torch module; give one from to_torch(certificate), "
+            "to_torch(network, d=2, ...) or load_weights(path)"
         )
     network = _inside(module, "the module")
     if not (isinstance(network, TorchTransformer) and _computes_as(network, TorchTransformer)):

@@ -30,6 +30,11 @@ class Arithmetic(Protocol[State]):
 
 def states(transformer: Transformer, tokens: Any, arithmetic: Arithmetic[State]) -> Iterator[State]:
     """The tokens as loaded, and then after each layer."""
+    if not isinstance(transformer, Transformer):
+        raise InputError(
+            f"a {type(transformer).__name__} holds no matrices to run; give Construction(network).weights(d=2, ...), "
+            "model_of(certificate).transformer, or a torch module's .exact()"
+        )
     state = arithmetic.load(tokens, transformer.width)
     yield state
     for stage in transformer.stages:

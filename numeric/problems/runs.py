@@ -15,25 +15,14 @@ from certificates.runs.run import check_work, parameter_values
 from numeric.problems.constants import data_bounds, ridge_minimiser, weight_bound
 from numeric.problems.descent import descent_parameters
 from numeric.problems.lasso_signs import minimiser_signs
-from numeric.problems.schedule import newton_schulz_schedule
 from symbolic.constructions import (
-    chebyshev,
     fista,
-    gd_optimal,
     lasso,
-    newton_schulz,
     proximal,
-    ridge,
     selection,
 )
 from symbolic.language.layers import Network
 
-RIDGE = {
-    "printed": ridge.PRINTED,
-    "gd-optimal": gd_optimal.GD_OPTIMAL,
-    "chebyshev": chebyshev.CHEBYSHEV,
-    "newton-schulz": newton_schulz.NEWTON_SCHULZ,
-}
 LASSO = (("printed", lasso.PRINTED), ("fista", fista.CONVEX), ("fista", fista.STRONGLY_CONVEX))
 
 
@@ -88,18 +77,6 @@ def _read(table: Json) -> Data:
     return data
 
 
-def ridge_offers(table: Json, penalty: str, eps: str) -> dict[str, Offer]:
-    data = _read(table)
-    b_w = weight_bound(ridge_minimiser(data.training, Fraction(penalty)))
-    shared = data_bounds(data) | {"B_w": b_w, "lambda": penalty, "eps": eps}
-    alpha, beta, b_x = (Fraction(shared[key]) for key in ("alpha", "beta", "B_x"))
-    schedule = newton_schulz_schedule(
-        alpha, beta, Fraction(penalty), 2 * Fraction(eps) / (b_x * Fraction(b_w))
-    )
-    choices = [(m, n, shared | schedule if m == "newton-schulz" else shared) for m, n in RIDGE.items()]
-    return _offers("ridge", choices, table)
-
-
 def lasso_offers(table: Json, penalty: str, eps: str) -> dict[str, Offer]:
     data = _read(table)
     signs = minimiser_signs(data.training, Fraction(penalty))
@@ -142,5 +119,5 @@ def selection_offers(table: Json, penalties: Sequence[str], eps: str, gamma: str
     return _offers("select", [("gd-optimal", selection.RIDGE_SELECTION, parameters)], table)
 
 
-OFFERS = {"ridge": ridge_offers, "lasso": lasso_offers, "logistic": logistic_offers}
+OFFERS = {"lasso": lasso_offers, "logistic": logistic_offers}
 """The problems that have one λ."""

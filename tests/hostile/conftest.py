@@ -81,7 +81,7 @@ def sample(tmp_path_factory):
 
     @cache
     def make(kind):
-        if kind == "run":
+        if kind == "instance":
             return certify("ridge", table, target="y", penalty="1", eps="0.01", method="printed").document
         return seal(EVIDENCE[kind](), id=kind, title="A title", source=Source("textbook", "")).document
 

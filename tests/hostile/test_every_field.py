@@ -18,7 +18,7 @@ from numeric.forward import forward
 from numeric.forward.scalars import Exact
 
 QUICK = ["witness", "open", "program", "relus", "tested", "unknown"]
-KINDS = [*QUICK, *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("proof", "pass", "run"))]
+KINDS = [*QUICK, *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("proof", "pass", "instance"))]
 GRID = [Fraction(k, 2) for k in range(-6, 7)]
 WORDS = [("le", "lt", "eq"), ("add", "mul"), ("and", "or"), ("relu", "linear", "softmax"), ("none", "causal")]
 
@@ -44,6 +44,8 @@ def replacements(value):
 def mutants(value, path=()):
     """Each copy with one place replaced or left out, and the path to that place."""
     yield from ((path, other) for other in replacements(value))
+    if path == ("evidence", "theorem"):  # It is evidence of the kind `proof`, which has samples of its own.
+        return
     if isinstance(value, dict):
         for key, member in value.items():
             yield (*path, key), {k: v for k, v in value.items() if k != key}
@@ -78,7 +80,7 @@ def at(document, path):
 def test_an_accepted_mutant_says_the_same(sample, kind):
     original = json.loads(json.dumps(sample(kind)))
     said = check(original)
-    for path, mutant, finding in accepted(check, original, stride=23 if kind in ("pass", "run") else 1):
+    for path, mutant, finding in accepted(check, original, stride=23 if kind in ("pass", "instance") else 1):
         assert (finding.verdict, finding.statement) == (said.verdict, said.statement), path
         assert path[0] in (*LABELS, "evidence") or is_looser(path, mutant, original), path
 

@@ -72,9 +72,9 @@ def test_a_file_of_empty_lists(refusal, count, limit):
 
 
 def test_a_vast_depth(sample, refusal):
-    document = sample("run")
+    document = sample("instance")
     document["evidence"]["parameters"] |= {"beta": "1e30"}
-    assert "past this method's limit" in refusal(document)
+    assert "layers are past the limit" in refusal(document)
 
 
 def test_a_vast_sum(sample, refusal):

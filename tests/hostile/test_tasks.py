@@ -29,7 +29,7 @@ from certificates.runs.objective import Objective, Step
 from certificates.runs.run import read_run
 from certificates.runs.task import Outcome, absolute
 
-RIDGE = fields.load(Path(__file__).parents[1] / "data" / "format-1" / "ridge-three-rows.json")["evidence"]
+LASSO = fields.load(Path(__file__).parents[1] / "data" / "format-1" / "lasso-three-rows.json")["evidence"]
 # One row, x = y = 1. So XᵀX/N = 1, and the ridge solution is 1/(1 + λ).
 TABLE = {"features": ["x"], "target": "y", "training": [["1", "1"]], "validation": [], "queries": [["1"]]}
 BOUNDS = {"N": 1, "d": 1, "beta": "2", "B_x": "2", "eps": "1/2"}
@@ -40,8 +40,6 @@ DESCENT = BOUNDS | HEADS | {"B_w": "1", "eta": "1/2", "R": "9/4", "steps": 2}
 DESCENT |= {"hidden": 0, "W_1": [], "b": [], "W_2": [[]]}
 SHRINKING = {"B_w": "5/4", "R": "11/4", "steps": 4, "hidden": 2, "W_1": [["1"], ["-1"]], "b": ["0", "0"]}
 SHRINKING |= {"W_2": [["-1/3", "1/3"]]}
-SCHEDULE = {"alpha": "1", "beta": "3", "lambda": "1", "B_w": "2", "steps": 1, "eps": "2/9"}
-SCHEDULE |= {"a": ["1"], "e": ["2/3", "4/9"], "r": ["1/3", "1/9"]}
 CHOICE = {"alpha": "1", "B_w": "2", "N_val": 1, "K": 3, "lambdas": ["0", "1", "3"], "gamma": "1/8"}
 ADAPTIVE = {"alpha": "1", "B_w": "2", "B_x": "1", "R": "9/4", "tau": "1/2", "eta_w": "1/2", "eta_u": "2"}
 LABELS = {"M": 2, "a": [["0", "1", "0"], ["0", "-1", "0"]], "c": ["-1", "1"]}
@@ -52,8 +50,6 @@ POSED = {
         {"objective": SQUARE | {"l2": "1"}, "parameters": DESCENT | SHRINKING, "reference": ["0.4"]},
     ),
     "logistic": ("logistic", {"parameters": DESCENT | SHRINKING | {"lambda": "1"}, "reference": ["0.4"]}),
-    "ridge": ("ridge", {"method": "printed", "parameters": BOUNDS | SCHEDULE | {"B_y": "1"}}),
-    "schedule": ("ridge", {"method": "newton-schulz", "parameters": BOUNDS | SCHEDULE}),
     "lasso": (
         "lasso",
         {"method": "fista", "parameters": BOUNDS | {"B_w": "2", "lambda": "1/2"}, "reference": ["+"]},
@@ -91,14 +87,6 @@ def measured(task, prediction, weight=0, goal=0):
         ("steps", {}, {"a": [["1", "-1", "0"], HEADS["a"][1]], "c": ["1", "-2"]}, "a"),
         # A step moves 0.4 by 1/15, so the minimiser is within 0.2 of it.
         ("minimiser", {"B_w": "1.21"}, {"B_w": "1.19"}, "B_w"),
-        ("ridge", {"lambda": "0"}, {"lambda": "0", "alpha": "0"}, "alpha"),
-        ("ridge", {"alpha": "0", "B_w": "1"}, {"B_w": "0.99"}, "B_w"),
-        ("ridge", {"eps": "1e400"}, {"eps": "1e401"}, "eps"),
-        ("ridge", {"eps": "1" * 120}, {"eps": "1" * 121}, "eps"),
-        ("schedule", {}, {"eps": "0.22"}, "r"),
-        ("schedule", {}, {"e": ["1/2", "1/4"]}, "e"),
-        ("schedule", {}, {"r": ["0.33", "1/9"]}, "r"),
-        ("schedule", {}, {"r": ["1/3", "0.11"]}, "r"),
         ("select", {}, {"N_val": 2}, "N_val"),
         ("select", {}, {"K": 0, "lambdas": []}, "lambdas"),
         ("select", {}, {"alpha": "0"}, "alpha"),
@@ -153,11 +141,6 @@ def test_the_references_and_the_limits_on_the_norm():
     assert F(3, 4) in posed("steps").references[0]
     assert F(1, 2) in posed("minimiser").references[0]
     assert posed("minimiser").norm_limit == pytest.approx(3 + 11 / 4 + 4 + math.sqrt(2) * 4 / 3)
-    assert posed("ridge").norm_limit == 4 * 4 + F(8, 4)
-    small = {"training": [["0.1", "0.1"]], "queries": [["0.1"]]}
-    bounds = {"alpha": "0", "B_x": "0.1", "B_y": "0.1"}
-    assert posed("ridge", bounds, data=small).norm_limit == 4 * 1 + F(8, 4)
-    assert posed("schedule").norm_limit is None
 
 
 def test_the_lasso_measures_the_gap_of_its_objective():
@@ -223,11 +206,11 @@ def test_the_longest_row():
 
 
 def test_a_run_has_its_own_fields_and_no_others():
-    with pytest.raises(Rejected, match="reference: is not a field"):
-        read_run(Field(RIDGE | {"reference": []}))
-    parameters = {key: value for key, value in RIDGE["parameters"].items() if key != "B_y"}
+    with pytest.raises(Rejected, match="objective: is not a field"):
+        read_run(Field(LASSO | {"objective": []}))
+    parameters = {key: value for key, value in LASSO["parameters"].items() if key != "B_y"}
     with pytest.raises(Rejected, match="must have B_y"):
-        read_run(Field(RIDGE | {"parameters": parameters}))
+        read_run(Field(LASSO | {"parameters": parameters}))
 
 
 @pytest.mark.parametrize(
@@ -236,27 +219,18 @@ def test_a_run_has_its_own_fields_and_no_others():
         "run.MAX_ELIMINATION",
         "run.MAX_QUERIES",
         "run.MAX_TOKENS_IN_ALL",
-        "data.MAX_CELLS",
         "evidence.MAX_WORK_IN_ALL",
     ],
 )
 def test_a_run_past_a_limit(monkeypatch, limit):
     monkeypatch.setattr(f"certificates.runs.{limit}", 1)
     with pytest.raises(Rejected, match=r"limit|too long"):
-        replay(merged(RIDGE, {"data": {"queries": [["1", "0"]] * 2}}))
+        replay(merged(LASSO, {"data": {"queries": [["1", "0"]] * 2}}))
 
 
 def test_a_run_past_its_methods_depth():
-    with pytest.raises(Rejected, match="this method's limit"):
-        read_run(Field(merged(RIDGE, {"parameters": {"beta": "1e30"}})))
-
-
-def test_a_norm_over_its_limit_refutes_nothing(monkeypatch):
-    monkeypatch.setattr("certificates.runs.evidence.parameter_norm", lambda _: F(1000, 3))
-    finding = replay(merged(RIDGE, {"parameters": {"lambda": "2/3", "beta": "5/3"}}))
-    assert (finding.verdict, finding.result["norm_bound"]) == ("unknown", "333.334")
-    assert finding.tolerances[-1].required == F("11.4285714285")  # 4·2 + 8/(7/3), rounded down.
-    assert finding.remarks[0].startswith("The parameter norm")
+    with pytest.raises(Rejected, match="limit"):
+        read_run(Field(merged(LASSO, {"parameters": {"beta": "1e30"}})))
 
 
 def test_the_parameter_norm_counts_every_matrix():
@@ -291,7 +265,3 @@ def test_an_objective_prints_both_sides_of_its_box():
     text = str(Objective.read(Field(SQUARE | {"lower": "-2", "upper": "3"})))
     assert "at least -2, with entries of at most 3" in text
     assert "/2, with entries of at least -2, where" in str(Objective.read(Field(SQUARE | {"lower": "-2"})))
-
-
-def test_a_run_is_enclosed_finely_enough_for_a_tiny_tolerance():
-    assert replay(merged(RIDGE, {"parameters": {"eps": "1e-60"}})).verdict == "certified"

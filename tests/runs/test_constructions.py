@@ -12,10 +12,9 @@ from certificates.networks.instantiation import depth, instantiate
 from certificates.networks.norm import operator_norm
 from certificates.networks.weights import Matrix
 from certificates.runs.methods import METHODS
-from certificates.runs.run import parameter_values
 from numeric.forward import forward, states
 from numeric.forward.scalars import Exact
-from numeric.problems.runs import LASSO, RIDGE
+from numeric.problems.runs import LASSO
 from numeric.problems.schedule import newton_schulz_schedule
 from symbolic.constructions import (
     chebyshev,
@@ -27,6 +26,8 @@ from symbolic.constructions import (
     selection,
     task_choice,
 )
+from verify.methods.ridge import PROBLEM as RIDGE
+from verify.upgrade.runs import parameter_values
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "data" / "layer-counts.json").read_text())
 X = np.array([[F(1), F(0)], [F(0), F(1)], [F(3, 5), F(4, 5)]])
@@ -57,9 +58,6 @@ def soft(z, threshold):
 
 def test_the_checker_pins_exactly_these_constructions():
     built = [
-        *(("ridge", name, network) for name, network in RIDGE.items()),
-        ("descent", "printed", ridge.PRINTED),
-        ("descent", "ungated", ridge.printed(gated=False)),
         *(("lasso", name, network) for name, network in LASSO),
         *((problem, "pgd", proximal.PROXIMAL_DESCENT) for problem in ("logistic", "pgd")),
         ("select", "gd-optimal", selection.RIDGE_SELECTION),
@@ -85,7 +83,7 @@ def test_printed_layer_counts(case):
 def test_layer_counts_side_by_side(kappa, counts):
     values = VALUES | {"alpha": F(1, kappa), "beta": F(1), "lambda": F(0), "B_w": 1, "eps": F(1, 10**6)}
     values |= parameter_values(Field(newton_schulz_schedule(F(1, kappa), F(1), F(0), F(2, 10**6))))
-    assert [depth(network.description, values) for network in RIDGE.values()] == counts
+    assert [depth(each.network.description, values) for each in RIDGE.methods] == counts
 
 
 @pytest.mark.parametrize("case", REFERENCE["exact_cases"], ids=lambda case: case["problem"])

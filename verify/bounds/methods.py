@@ -17,6 +17,7 @@ from certificates.logic.printing import Printer
 from certificates.logic.terms import REAL, Term, as_term, make, substitute, transform, variable
 from certificates.reals import Interval, number_text, round_up
 from symbolic.language import Expr, Lemma, Network
+from verify.arguments import spelled_kappa
 from verify.bounds.logarithms import whole_ratio
 
 Values = Mapping[str, Fraction]
@@ -63,12 +64,9 @@ def spectrum(values: Values) -> tuple[dict[str, Fraction], list[str]]:
         if values.keys() >= {"alpha", "beta"} and values["alpha"] > values["beta"]:
             raise InputError("alpha must be at most beta")
         return dict(values), []
-    if values.keys() & {"alpha", "beta", "lambda"}:
-        raise InputError("kappa stands for alpha, beta and lambda: give either it or them")
-    if values["kappa"] < 1:
-        raise InputError("kappa must be at least 1")
-    spelled = {"alpha": 1 / values["kappa"], "beta": Fraction(1), "lambda": Fraction(0)}
-    return {**values, **spelled}, ["The counts depend on κ alone. The norms are for β = 1 and λ = 0."]
+    return {**values, **spelled_kappa(values)}, [
+        "The counts depend on κ alone. The norms are for β = 1 and λ = 0."
+    ]
 
 
 def specialised(formula: Term, values: Values, definitions: Sequence[Definition] = ()) -> Term:

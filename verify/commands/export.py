@@ -6,6 +6,7 @@ import typer
 
 from certificates.errors import InputError
 from certificates.reals import number_text, round_up
+from verify.arguments import keyed, names_a_file
 from verify.certificate import Certificate, check
 from verify.files import write_atomically
 from verify.notation import short_number
@@ -18,22 +19,39 @@ class Target(StrEnum):
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A certificate.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A certificate, or FILE.py:NAME.")],
     to: Annotated[Target, typer.Option(help="Weights for torch, or a proof for Coq.")],
     out: Annotated[Path, typer.Option(metavar="PATH", help="The file to write.")],
     dtype: Annotated[
         str | None, typer.Option(help="Of the weights: float64 (the default), float32, float16 or bfloat16.")
+    ] = None,
+    constants: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="KEY=X", help="For FILE.py:NAME: a constant of the weights, like d=10."
+        ),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Write a certificate's weights as safetensors, or its proof for Coq."""
     if out.is_dir():
         raise InputError(f"{out} is a folder; --out takes the name of the file to write")
-    if out.exists() and file.exists() and out.samefile(file):
-        raise InputError(f"--out would overwrite the certificate {out}; choose another name")
+    source = Path(str(file).rpartition(".py")[0] + ".py") if names_a_file(file) else file
+    if out.exists() and source.exists() and out.samefile(source):
+        what = "file" if names_a_file(file) else "certificate"
+        raise InputError(f"--out would overwrite the {what} {out}; choose another name")
     if to == Target.coq and dtype:
         raise InputError("--dtype is for --to safetensors; a proof for Coq is exact")
-    certificate = check(file)
+    if names_a_file(file) and to == Target.safetensors:
+        return _uncertified_weights(file, keyed(constants or ()), out, dtype or "float64", as_json)
+    if constants:
+        raise InputError("--set is for the weights of FILE.py:NAME; a certificate holds its own constants")
+    if names_a_file(file):
+        from verify.construction.files import theorem_certificate
+
+        certificate = theorem_certificate(file)
+    else:
+        certificate = check(file)
     if to == Target.safetensors:
         return _weights(certificate, out, dtype or "float64", as_json)
     from symbolic.coq.export import to_coq
@@ -43,6 +61,17 @@ def command(
         print_json({"id": certificate.id, "path": str(out)})
     else:
         say(f"Wrote {out}.")
+
+
+def _uncertified_weights(file: Path, constants: dict[str, str], out: Path, dtype: str, as_json: bool) -> None:
+    from verify.weights import save_weights, to_torch
+
+    module = to_torch(file, dtype=dtype, **constants)
+    save_weights(module, out)
+    layers, stored = sum(repeat for _, repeat in module.stages), len(module.layers)
+    if as_json:
+        return print_json({"path": str(out), "dtype": dtype, "layers": layers, "stored_layers": stored})
+    say(f"Wrote {out}: {layers:,} layers, {stored:,} of them distinct, in {dtype}. They name no certificate.")
 
 
 def _weights(certificate: Certificate, out: Path, dtype: str, as_json: bool) -> None:

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from certificates.reals import number_text
+from verify.arguments import refuse_uncertified
 from verify.certificate import check
 from verify.notation import short_number
 from verify.terminal import JsonFlag, print_json, print_table, progress_bar, say
@@ -18,6 +19,7 @@ def command(
     from numeric.devices import resolve
     from verify.models import CONTEXT_LENGTHS, model_of
 
+    refuse_uncertified(file)
     device = resolve(device)
     certificate = check(file)
     model = model_of(certificate.document)

@@ -6,6 +6,7 @@ import typer
 
 from certificates.command import FAILED, OK
 from certificates.errors import InputError
+from verify.arguments import refuse_uncertified
 from verify.files import write_atomically
 from verify.report import archive, entries, tables
 from verify.terminal import JsonFlag, print_json, progress_bar, say, warn
@@ -33,6 +34,8 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Re-check certificates, and write one offline page with checker.pyz beside it, or a table."""
+    for path in paths:
+        refuse_uncertified(path)
     format = format or BY_SUFFIX.get(out.suffix.lower() if out else "", Format.HTML)
     out = out or (Path("report.html") if format is Format.HTML else None)
     if out and (out.is_dir() or out.suffix.lower() in (".json", ".pyz")):

@@ -7,6 +7,7 @@ import typer
 from certificates.command import OK
 from certificates.errors import InputError
 from verify import catalogue, runner
+from verify.arguments import names_a_file
 from verify.certificate import Certificate, check
 from verify.claims import Settings
 from verify.notation import short_number
@@ -15,7 +16,8 @@ from verify.terminal import JsonFlag, print_json, print_table, say
 
 def command(
     name: Annotated[
-        str, typer.Argument(metavar="ID-or-FILE", help="A claim, a certificate or a lemma file.")
+        str,
+        typer.Argument(metavar="ID-or-FILE", help="A claim, a certificate, a lemma file or FILE.py:NAME."),
     ],
     latex: Annotated[bool, typer.Option("--latex", help="Print the statement as LaTeX.")] = False,
     as_json: JsonFlag = False,
@@ -38,6 +40,10 @@ def command(
 
 def _certificates(name: str) -> tuple[list[Certificate], int]:
     """Showing succeeds whatever the verdict, unless the search broke off."""
+    if names_a_file(name) and not name.endswith(".py"):
+        from verify.construction.files import theorem_certificate
+
+        return [theorem_certificate(name)], OK
     if not name.endswith(".py") and (name.endswith(".json") or Path(name).is_file()):
         return [check(name)], OK
     if Path(name).is_dir() and name not in catalogue.claims():

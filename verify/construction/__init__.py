@@ -13,6 +13,7 @@ from verify.arguments import Number
 from verify.construction.table import Table
 
 if TYPE_CHECKING:
+    from certificates.networks.weights import Transformer
     from numeric.tables.options import TableSource
     from verify.bounds import Bounds
     from verify.certificate import Certificate
@@ -83,6 +84,12 @@ class Construction:
     def bounds(self, **values: Number) -> "Bounds":
         """As `derive_bounds`."""
         return verify.derive_bounds(self, **values)
+
+    def weights(self, **values: Any) -> "Transformer":
+        """The exact matrices at these constants, for `forward`. `to_torch` takes the same."""
+        from verify.construction.constants import weights_of
+
+        return weights_of(self, values)
 
     def certify(self, table: "TableSource", **options: Any) -> "Certificate":
         """As `certify`."""

@@ -7,7 +7,10 @@ from pathlib import Path
 from certificates.errors import InputError
 from symbolic.language import Network
 from verify.arguments import names_a_file
+from verify.certificate import Certificate, seal
+from verify.claims import Source
 from verify.construction import Construction
+from verify.construction.proofs import cached_proofs, evidence_for
 from verify.lemma_files import beside, blamed, run_file
 
 
@@ -30,6 +33,13 @@ def opened(source: object) -> Iterator[Construction]:
             )
             raise InputError(f"{text} does not name one Construction; {remedy}")
     if not isinstance(source, Construction | Network):
-        raise InputError(f"a {type(source).__name__} is no Construction, and no name of one")
+        raise InputError(f"a {type(source).__name__} is no Construction, Network or FILE.py:NAME")
     with beside(path), blamed(path):
         yield source if isinstance(source, Construction) else Construction(source)
+
+
+def theorem_certificate(source: object) -> Certificate:
+    """The verdict on the construction's theorem, for commands that have no table."""
+    with cached_proofs(), opened(source) as construction:
+        lemma = construction.lemma
+        return seal(evidence_for(lemma), id=lemma.id, title=lemma.title, source=Source("user", lemma.source))

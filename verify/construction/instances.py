@@ -12,7 +12,6 @@ from certificates.instance.claims import Answer, Bound, reads_output
 from certificates.instance.evidence import MAX_BOUNDS, WEIGHTS
 from certificates.logic import work
 from certificates.logic.evaluation import Evaluator
-from certificates.logic.statement import Statement
 from certificates.logic.terms import as_term, variable
 from certificates.networks.instantiation import depth
 from certificates.reals import Interval, round_down
@@ -20,20 +19,9 @@ from verify.arguments import spelled
 from verify.construction import Construction
 from verify.construction.roles import roles_of, sizes_of
 from verify.construction.table import Table
-from verify.construction.values import Constants, Missing, Values, returned_by, written
+from verify.construction.values import Missing, Values, parameters_of, scheduled, written
 
 Checked = TypeVar("Checked")
-
-
-def parameters_of(statement: Statement) -> list[str]:
-    return [each.name.data for each in statement.variables if not each.is_data]
-
-
-def scheduled(construction: Construction, values: Values) -> Values:
-    """With what the schedule adds. A value that is there already stays."""
-    if construction.schedule is None:
-        return values
-    return returned_by("schedule", construction.schedule, Constants(values)) | values
 
 
 @dataclass(frozen=True)
@@ -57,7 +45,7 @@ class Instance:
             raise InputError(
                 f"the fit must return {min(wanted)}: the theorem has it as data, and the network doesn't read it"
             )
-        values = scheduled(construction, values)
+        values = scheduled(construction.schedule, values)
         if missing := [name for name in parameters_of(statement) if name not in values]:
             raise Missing(missing[0])
         return Instance(construction, values)

@@ -62,6 +62,11 @@ def returned_by(role: str, function: Callable[[Any], Mapping[str, Any]], argumen
     return {str(name).removesuffix("_"): _exact(role, name, value) for name, value in values.items()}
 
 
+def scheduled(schedule: Callable[[Any], Mapping[str, Any]] | None, values: Values) -> Values:
+    """With what the schedule adds. A value that is there already stays."""
+    return values if schedule is None else returned_by("schedule", schedule, Constants(values)) | values
+
+
 def _exact(role: str, name: str, value: object) -> Any:
     if isinstance(value, numbers.Rational):
         return value if type(value) is Fraction else Fraction(int(value.numerator), int(value.denominator))
@@ -74,6 +79,10 @@ def _exact(role: str, name: str, value: object) -> Any:
         f"the {role} gives a {type(value).__name__} for {name}, and hypotheses are tested exactly; "
         'give an int, a Fraction or a string like "0.25", rounded in the safe direction'
     )
+
+
+def parameters_of(statement: Statement) -> list[str]:
+    return [each.name.data for each in statement.variables if not each.is_data]
 
 
 def written(statement: Statement, values: Values, names: Iterable[str]) -> Json:
