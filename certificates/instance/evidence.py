@@ -209,6 +209,7 @@ def _values_text(evidence: Field, application: Application, holds: bool) -> list
 def role_text(role: Json) -> str:
     if role == "query":
         return "the query's features"
+    query = "the query" if role[0] == "features" else "0 for the query"
     return f"the {role[0]} of " + ", then ".join(
-        "the query" if part == "query" else f"the {part} rows" for part in role[1:]
+        query if part == "query" else f"the {part} rows" for part in role[1:]
     )

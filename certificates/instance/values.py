@@ -1,5 +1,6 @@
 """The value of each variable of a theorem: given in the certificate, or a part of its table."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,11 +8,13 @@ from fractions import Fraction
 from certificates.fields import Field
 from certificates.instance.data import Data, Sample
 from certificates.instance.evaluation import Block
-from certificates.instance.forms import Atoms
+from certificates.instance.forms import MAX_BITS, Atoms
 from certificates.logic.evaluation import Undecided, Value
 from certificates.logic.work import spend
 
 PARTS = ("training", "validation", "query")
+LONG_NUMBER = re.compile(rf"(-?0x[0-9a-f]{{1,{MAX_BITS // 8}}})/(0x[1-9a-f][0-9a-f]{{0,{MAX_BITS // 8}}})")
+"""An exact minimiser can pass the limit on decimal digits. Hexadecimal ones are read in linear time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,9 @@ def _zeros(rank: int) -> Value:
 
 def given_value(field: Field, shape: Sequence[int]) -> Value:
     if not shape:
+        if long := isinstance(field.value, str) and LONG_NUMBER.fullmatch(field.value):
+            spend((len(field.value) // 256) ** 2)
+            return Fraction(int(long[1], 16), int(long[2], 16))
         return Fraction(field.count()) if isinstance(field.value, int) else field.number()
     spend(shape[0])
     return Array(
@@ -60,9 +66,15 @@ class Rows:
             raise Undecided("an index is not one exact number")
         for sample, taken in self.samples:
             columns = sample.x if self.of_features else [sample.y]
-            if isinstance(index, Block) and position == 0 and index.rows == len(taken) == len(sample):
+            if (
+                isinstance(index, Block)
+                and position == 0
+                and index.rows == len(taken) == len(columns[0].counts)
+            ):
                 return self._row([self.atoms.column(column) for column in columns])
             if not isinstance(index, Block) and position.denominator == 1 and 0 <= position < len(taken):
+                if not columns[0].counts:  # A query has no target.
+                    return Fraction(0)
                 spend(len(columns))
                 return self._row([column.counts[taken[int(position)]] * column.unit for column in columns])
             position -= len(taken)
@@ -87,7 +99,5 @@ def table_value(role: Field, data: Data, query: int, atoms: Atoms) -> tuple[Valu
     role.require(2 <= len(role.elements()) <= 1 + len(PARTS), "must name features or targets, and parts")
     what, *parts = role.elements()
     of_features = what.choice(("features", "targets")) == "features"
-    rows = Rows(
-        [samples[part.choice(PARTS if of_features else PARTS[:2])] for part in parts], of_features, atoms
-    )
+    rows = Rows([samples[part.choice(PARTS)] for part in parts], of_features, atoms)
     return rows, rows.shape

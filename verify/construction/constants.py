@@ -19,7 +19,7 @@ from certificates.logic.terms import Term
 from certificates.networks.instantiation import instantiate
 from certificates.networks.weights import Transformer
 from verify.arguments import spelled_kappa
-from verify.construction.values import Missing, Values, scheduled, stated, written
+from verify.construction.values import Missing, Values, parameters_of, scheduled, stated, written
 
 if TYPE_CHECKING:
     from verify.construction import Construction

@@ -7,7 +7,7 @@ from certificates.errors import InputError
 from certificates.fields import Field, Json
 from certificates.instance.data import Data
 from certificates.instance.forms import Atoms
-from certificates.instance.values import table_value
+from certificates.instance.values import PARTS, table_value
 from certificates.logic.normal import normal
 from certificates.logic.statement import Statement
 from certificates.logic.terms import Term, as_term, substitute, variable
@@ -29,9 +29,8 @@ def roles_of(statement: Statement, explicit: Mapping[str, str]) -> Json:
 
 def _parsed(name: str, role: str) -> Json:
     what, _, parts = str(role).partition(" of ")
-    allowed = {"features": {"training", "validation", "query"}, "targets": {"training", "validation"}}
     listed = [part.strip() for part in parts.split(",")]
-    if role != "query" and not set(listed) <= allowed.get(what, set()):
+    if role != "query" and not (what in ("features", "targets") and set(listed) <= set(PARTS)):
         raise _unclear(name)
     return role if role == "query" else [what, *listed]
 
@@ -53,14 +52,16 @@ def _inferred(name: str, inputs: Mapping[str, tuple[Term, ...]]) -> str:
     shape, widths = inputs[name], [each[1] for each in inputs.values() if len(each) == 2]
     vectors = {key: each[0] for key, each in inputs.items() if len(each) == 1}
     queries = {key for key, size in vectors.items() if any(_difference(size, d) == 0 for d in widths)}
-    if len(shape) == 1:
-        return "query" if name in queries else "targets of training"
-    if len(shape) == 2:
-        spare = {_difference(shape[0], size) for key, size in vectors.items() if key not in queries}
-        if spare == {1} or not (spare or queries):
-            return "features of training, query"
-        if spare <= {0} and (queries or spare):
-            return "features of training"
+    targets = [size for key, size in vectors.items() if key not in queries]
+    # Without a vector for it, the query is the last row. Its target is then left out, or is 0.
+    spare = {_difference(each[0], size) for each in inputs.values() if len(each) == 2 for size in targets}
+    rows = "training" if queries else "training, query"
+    if name in queries:
+        return "query"
+    if len(shape) == 1 and widths:
+        return f"targets of {rows if spare == {0} else 'training'}"
+    if len(shape) == 2 and (spare <= {0} or (spare == {1} and not queries)):
+        return f"features of {rows}"
     raise _unclear(name)
 
 
