@@ -5,6 +5,7 @@ import difflib
 from symbolic.language.lemmas import LIBRARY, Lemma
 from symbolic.library import (
     exponential,
+    function_classes,
     log_sum_exp,
     logarithm,
     maxima,
@@ -30,6 +31,7 @@ _LEMMAS = {
         maxima,
         sequences,
         log_sum_exp,
+        function_classes,
     )
     for name, value in vars(subject).items()
     if isinstance(value, Lemma)

@@ -10,11 +10,12 @@ from certificates.logic.terms import Term, as_term, make
 from symbolic.tactics.algebra import atoms_of
 from symbolic.tactics.arithmetic import entail
 from symbolic.tactics.rows import Row, product, square, times_anything
+from symbolic.tactics.rules import assume, detach, discharge, generalize, rewritten, specialize
 from symbolic.tactics.session import Session, Stuck
 from symbolic.tactics.squares.conditions import Conditions
 from symbolic.tactics.squares.indices import Fact, Index, views
 from symbolic.tactics.squares.rewriting import Rule
-from symbolic.tactics.squares.stated import product_of
+from symbolic.tactics.squares.stated import Stated, product_of
 from symbolic.tactics.theory import evidently_nonnegative
 
 
@@ -63,6 +64,8 @@ class Atoms:
     """The reciprocal of each atom that has one."""
     denominators: dict[Term, tuple[Row, Row]] = field(default_factory=dict)
     """For each 1/q that is to be cleared: 0 = q/q − 1, and 0 < ±q."""
+    names: dict[Term, Term] = field(default_factory=dict)
+    """A variable t for each 1/q with a root in q. The facts assume that t = q."""
     _units: dict[Term, Fact] = field(default_factory=dict)
     _met: set[Term] = field(default_factory=set)
 
@@ -177,6 +180,25 @@ class Atoms:
         signed = positive or self.conditions.quickly(q < 0, indices, rounds=1)
         if (nonzero := signed or self.conditions.quickly(negation(eq(q, 0)), indices, rounds=1)) is None:
             return
+        if (
+            positive
+            and not indices
+            and len(polynomial(q)) > 1
+            and any(a.op == "sqrt" for a in atoms_of(polynomial(q)))
+        ):
+            self._name(atom, positive)
+        else:
+            self._divisor(atom, indices, nonzero, signed, positive)
+
+    def _divisor(
+        self,
+        atom: Term,
+        indices: frozenset[Index],
+        nonzero: Theorem,
+        signed: Theorem | None,
+        positive: Theorem | None,
+    ) -> None:
+        q = atom.args[0]
         unit = self._fact("eq", q * atom - 1, indices, nonzero)
         sign = signed and self._fact("lt", q if positive else -q, indices, signed)
         is_atom = len(polynomial(q)) == 1
@@ -191,6 +213,23 @@ class Atoms:
         if sign and positive:
             self.signs |= {q: sign} if is_atom else {}
             self.signs |= {} if q in self.inverses else {atom: self._fact("lt", atom, indices, positive)}
+
+    def _name(self, atom: Term, positive: Theorem) -> None:
+        """Clearing such a denominator would spread its root over every fact."""
+        t = self.names[atom] = self.session.variable()
+        equation = assume(eq(atom.args[0], t))
+        self._met |= {t, normal(1 / t)}
+        sign = self._fact("lt", t, frozenset(), positive, equation).row.theorem
+        self._divisor(normal(1 / t), frozenset(), sign, sign, sign)
+        self.facts.append(Fact(Stated.of(equation)))
+        self.rules.append(Rule(Fact(Stated.of(rewritten(atom, [equation]))), ((atom, 1),)))
+
+    def unnamed(self, absurd: Theorem) -> Theorem:
+        """No longer assuming what the names stand for."""
+        for atom, t in self.names.items():
+            general = generalize([t], discharge(eq(atom.args[0], t), absurd))
+            absurd = detach(specialize(general, atom.args[0]))
+        return absurd
 
     def _split(self, atom: Term, indices: frozenset[Index]) -> None:
         """1/(c·a·b) is (1/c)·(1/a)·(1/b), and 1/(1/a) is a."""

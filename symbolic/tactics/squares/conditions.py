@@ -39,7 +39,7 @@ class Conditions:
     """The long facts are left out, since they would slow every question and settle few."""
 
     def __init__(self, session: Session, clauses: Sequence[Clause], harder: Harder | None) -> None:
-        self._session, self._clauses, self._harder = session, clauses, harder
+        self.session, self._clauses, self._harder = session, clauses, harder
         plain = (clause for clause in clauses if not clause.variables and clause.guard is None)
         self._plain = {normal(clause.body): clause.theorem for clause in plain if clause.body.op == "nat"}
         self._knowledge: dict[frozenset[Index], Knowledge] = {}
@@ -52,7 +52,7 @@ class Conditions:
             self._knowledge[indices] = (
                 self._at(frozenset()).extended([assume(i.guard) for i in ordered], [i.name for i in ordered])
                 if indices
-                else Knowledge(self._session, tuple(c.theorem for c in self._clauses if _is_short(c)))
+                else Knowledge(self.session, tuple(c.theorem for c in self._clauses if _is_short(c)))
             )
         return self._knowledge[indices]
 
@@ -91,7 +91,7 @@ class Conditions:
     def sign(self, goal: Term, indices: frozenset[Index]) -> Theorem | None:
         """The goal is 0 ≤ a or 0 < a."""
         written = self._written.get(goal.args[1], goal.args[1])
-        if goal.op == "le" and (evident := evidently_nonnegative(written, self._session)):
+        if goal.op == "le" and (evident := evidently_nonnegative(written, self.session)):
             return logic(goal, evident)
         found = self.quickly(goal, indices, rounds=1)
         if found is None and self._harder is not None:

@@ -95,42 +95,68 @@ def _is_weaker(bound: _Bound, other: _Bound, index: Index, conditions: Condition
     return is_distance and conditions.quickly(square > 0, frozenset(), rounds=1) is not None
 
 
-def _combined(lower: _Bound, upper: _Bound, index: Index, conditions: Conditions) -> Theorem | None:
-    weights = abs(upper.weight), abs(lower.weight)
-    square, linear = (
-        normal(weights[0] * a * (1 if upper.scale is None else upper.scale) + weights[1] * b)
-        for a, b in ((lower.square, upper.square), (lower.linear, upper.linear))
+def _curvature(lower: _Bound, upper: _Bound) -> tuple[Term, Term]:
+    """The coefficients of z(i)² and of z(i) where the value cancels."""
+    scale = abs(upper.weight) * (1 if upper.scale is None else upper.scale)
+    return (
+        normal(scale * lower.square + abs(lower.weight) * upper.square),
+        normal(scale * lower.linear + abs(lower.weight) * upper.linear),
     )
-    curved = square > 0 if upper.scale is None else square < 0
-    if index.name in square.free or conditions.quickly(curved, frozenset(), rounds=1) is None:
-        return None
-    best = abstract(index.name, normal(-linear / square / 2))
-    weighted = [(lower.at(best), weights[0]), (upper.at(best), weights[1])]
+
+
+def _combined(lower: _Bound, upper: _Bound, best: Term) -> Theorem:
+    weighted = [(lower.at(best), abs(upper.weight)), (upper.at(best), abs(lower.weight))]
     whole = polynomial(sum((weight * gap(fact.conclusion) for fact, weight in weighted), ZERO))
     return generalize(lower.others + upper.others, by_combination(polynomial_term(whole) >= 0, weighted))
 
 
-def eliminated(
-    universal: Sequence[Clause], indices: Sequence[Index], conditions: Conditions, session: Session
-) -> tuple[list[Clause], list[Clause]]:
-    """The new facts, and the old ones that they imply."""
-    z, derived = session.variable(VECTOR), []
-    implied: list[Clause] = []
-    plain = [c for c in universal if c.guard is None and c.body.op == "le" and len(c.variables) <= 2]
-    for index in (index for index in indices if not index.rank and len(plain) > 1):
-        session.tick(2000 * len(plain))
-        names = ((clause, name) for clause in plain for name in clause.variables if name.sort == VECTOR)
-        bounds = [bound for clause, name in names if (bound := _bound(clause, name, z, index, session))]
-        plainly = itertools.permutations([bound for bound in bounds if bound.scale is None], 2)
-        implied += [bound.clause for bound, other in plainly if _is_weaker(bound, other, index, conditions)]
-        bounds = [bound for bound in bounds if bound.clause not in implied]
-        for lower, upper in itertools.permutations(bounds, 2):
-            opposed = lower.value is upper.value and lower.weight > 0 > upper.weight
-            # With a map's value at z left in it, the new fact is of use only if it is about one point.
-            useful = lower.scale is None and (upper.scale is None or not lower.others)
-            if opposed and useful and lower.clause is not upper.clause:
-                session.tick(5000)
-                if fact := _combined(lower, upper, index, conditions):
-                    derived += clauses(fact, session)
-                    implied += [lower.clause, upper.clause] * (lower.is_tight and upper.is_tight)
-    return derived, implied
+class Elimination:
+    """Unless it is `sharp`, it does not divide by a difference like L − μ, which makes for large programs."""
+
+    def __init__(
+        self, universal: Sequence[Clause], indices: Sequence[Index], conditions: Conditions, sharp: bool
+    ):
+        self._conditions, self._session, self._sharp = conditions, (session := conditions.session), sharp
+        self.derived: list[Clause] = []
+        self.implied: list[Clause] = []
+        """The given facts that are no longer needed."""
+        self.borderline: list[Theorem] = []
+        """0 ≤ q, for each curvature q that would give more if it could be divided by."""
+        z = session.variable(VECTOR)
+        plain = [c for c in universal if c.guard is None and c.body.op == "le" and len(c.variables) <= 2]
+        for index in (index for index in indices if not index.rank and len(plain) > 1):
+            session.tick(2000 * len(plain))
+            names = ((clause, name) for clause in plain for name in clause.variables if name.sort == VECTOR)
+            bounds = [bound for clause, name in names if (bound := _bound(clause, name, z, index, session))]
+            exact = itertools.permutations([bound for bound in bounds if bound.scale is None], 2)
+            self.implied += [
+                bound.clause for bound, other in exact if _is_weaker(bound, other, index, conditions)
+            ]
+            for lower, upper in itertools.permutations(
+                [b for b in bounds if b.clause not in self.implied], 2
+            ):
+                opposed = lower.value is upper.value and lower.weight > 0 > upper.weight
+                # With a map's value at z left in it, the new fact is of use only if it is about one point.
+                useful = lower.scale is None and (upper.scale is None or not lower.others)
+                if opposed and useful and lower.clause is not upper.clause:
+                    self._combine(lower, upper, index)
+
+    def _combine(self, lower: _Bound, upper: _Bound, index: Index) -> None:
+        self._session.tick(5000)
+        square, linear = _curvature(lower, upper)
+        if index.name in square.free:
+            return
+        curved = square > 0 if upper.scale is None else square < 0
+        if (self._sharp or len(polynomial(square)) < 2) and self._conditions.quickly(curved, frozenset(), 1):
+            best = abstract(index.name, normal(-linear / square / 2))
+            self.derived += clauses(_combined(lower, upper, best), self._session)
+            self.implied += [lower.clause, upper.clause] * (lower.is_tight and upper.is_tight)
+        elif upper.scale is None and lower.is_tight and normal(lower.square) is not ZERO:
+            # The point that would be best if the lower bound were flat.
+            flat = lower.linear + 2 * lower.square * lower.others[0](index.name)
+            if square is not ZERO and (weak := self._conditions.quickly(square >= 0, frozenset(), rounds=1)):
+                self.borderline.append(weak)
+            square, linear = _curvature(lower._replace(square=ZERO, linear=flat), upper)
+            if self._conditions.quickly(square > 0, frozenset(), rounds=1):
+                best = abstract(index.name, normal(-linear / square / 2))
+                self.derived += clauses(_combined(lower, upper, best), self._session)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from certificates.logic.normal import UNIT, Monomial
 from certificates.logic.terms import Term, subterms
-from symbolic.tactics.algebra import atoms_of, divide, leading
-from symbolic.tactics.rows import Row, combined, product, scaled
+from symbolic.tactics.algebra import ONE, atoms_of, divide, leading
+from symbolic.tactics.rows import Row, combined, product, scaled, square, times_anything
 from symbolic.tactics.squares.atoms import Atoms, splits
 from symbolic.tactics.squares.indices import Fact, are_canonical
 from symbolic.tactics.squares.rewriting import Rewriting, Rule
@@ -40,6 +40,7 @@ class Equations:
         self._kept = {name for index in atoms.indices for name in index.size.free} | atoms.inverses.keys()
         self.rewriting = Rewriting(atoms.session, atoms.conditions.picked)
         self.unsolved: list[Fact] = []
+        self._released: list[Fact] = []
         for rule in atoms.rules:
             self.rewriting.add(rule)
 
@@ -52,6 +53,13 @@ class Equations:
         powers = (1, 2) if of_coefficients and not fact.indices else (1,)
         return next((((a, power),) for power in powers for a in atoms if _stands_alone(a, power, fact)), None)
 
+    def _named_root(self, fact: Fact) -> Monomial | None:
+        """The root that an equation t = q can be solved for, once its square is an equation of its own."""
+        atoms = atoms_of(fact.row.poly)
+        roots = [atom for atom in atoms if atom.op == "sqrt"]
+        is_name = not set(self._atoms.names.values()).isdisjoint(atoms)
+        return ((roots[0], 1),) if is_name and len(roots) == 1 and _stands_alone(roots[0], 1, fact) else None
+
     def add(self, equations: Sequence[Fact]) -> None:
         """Those with indices go first, so that the others see sums which no later rule changes."""
         for fact in sorted(equations, key=lambda fact: -len(fact.indices)):
@@ -59,15 +67,23 @@ class Equations:
                 fact = self.rewriting.at_indices(fact) if fact.indices else Fact(self.rewriting.row(fact.row))
                 if (lead := self._lead(fact)) is not None:
                     self.rewriting.add(Rule(fact, lead))
-                    self._atoms.squares += [fact] * (lead[0][1] == 2)
+                    if lead[0][1] == 2:
+                        self._atoms.squares.append(fact)
+                        self._released.append(Fact(square({((lead[0][0], 1),): ONE})))
+                elif root := self._named_root(fact):
+                    conjugate = fact.row.poly | {root: -fact.row.poly[root]}
+                    self.add([Fact(times_anything(fact.row, conjugate))])
+                    self.rewriting.add(Rule(fact, root))
                 elif fact.row.poly:
                     self.unsolved.append(fact)
 
     def released_signs(self) -> list[Fact]:
-        """The sign of an atom that was solved for is now a fact about others."""
+        """The sign of an atom or square that was solved for is now a fact about others."""
         signs = self._atoms.signs
         moved = {atom: self.rewriting.at_indices(sign) for atom, sign in signs.items() if atom.op != "sum"}
-        return [fact for atom, fact in moved.items() if fact.row is not signs[atom].row and signs.pop(atom)]
+        return self._released + [
+            fact for atom, fact in moved.items() if fact.row is not signs[atom].row and signs.pop(atom)
+        ]
 
     def cleared(self, row: Row) -> Row:
         """A row without indices, rewritten, and multiplied by each denominator whose sign is known."""

@@ -34,9 +34,9 @@ def solve(program: Program, charge: Callable[[int], None]) -> Solution | None:
                 block.restricted([{k: fmpq(2) ** power} for k, power in enumerate(own)])
                 for block, own in zip(program.blocks, powers, strict=True)
             ]
-            if found := _Descent(charge).solve(Program(program.equations, blocks), is_first=True):
+            if found := _Descent(charge).solve(Program(program.equations, blocks)):
                 return found
-        return _Descent(charge).solve(program, is_first=True)
+        return _Descent(charge).solve(program)
 
 
 def _orthogonal(null: Array, tolerance: float) -> Face | None:
@@ -57,15 +57,13 @@ class _Descent:
         self._charge, self._solves_left = charge, MAX_SOLVES
         self._echelon = cache(partial(Echelon, charge=charge))
 
-    def solve(self, program: Program, *, is_first: bool = False) -> Solution | None:
+    def solve(self, program: Program) -> Solution | None:
         program = program.pruned()
         if not self._solves_left or not program.has_strict:
             return None
         self._solves_left -= 1
         self._charge(program.cost)
-        # Restricting makes many constraints redundant. Before that, most programs fail without the elimination.
-        rows = list(program.constraints.values()) if is_first else self._echelon(program).independent
-        margin, point = floats.centre(program, rows) or (-1.0, None)
+        margin, point = floats.centre(program, self._echelon(program).independent) or (-1.0, None)
         if point is None or margin < -1e-6:
             return None
         if margin > 1e-9 and (found := self._rounded(program, point)):

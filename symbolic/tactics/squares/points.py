@@ -7,8 +7,8 @@ from certificates.errors import LimitError
 from certificates.logic.kernel import Theorem
 from certificates.logic.normal import monomial_term, normal, polynomial
 from certificates.logic.notation import index_bound, nat
-from certificates.logic.terms import REAL, VECTOR, Term, as_term, subterms
-from symbolic.tactics.facts import Clause, Occurrences, occurrences
+from certificates.logic.terms import REAL, VECTOR, Term, as_term, function, subterms
+from symbolic.tactics.facts import Clause, Occurrences, Place, occurrences
 from symbolic.tactics.rules import conjuncts, specialize
 from symbolic.tactics.session import Session
 from symbolic.tactics.squares.conditions import Conditions
@@ -42,6 +42,10 @@ def _is_ahead(offset: Term | None) -> bool:
     return offset is not None and offset.op == "num" and offset.data > 0
 
 
+def _gives_vectors(place: Place) -> bool:
+    return isinstance(place[0], Term) and place[0].sort == function(VECTOR, VECTOR)
+
+
 def _atoms(formula: Term) -> Iterator[Term]:
     if formula.op == "lt" or is_comparison(formula):
         yield from (atom for side in formula.args for monomial in polynomial(side) for atom, _ in monomial)
@@ -58,7 +62,10 @@ class Points:
         conditions: Conditions,
         indices: Sequence[Index],
         unfolded: Callable[[Theorem], Theorem],
+        is_narrow: bool,
     ) -> None:
+        """If it `is_narrow`, no instance applies a map of vectors at a point where the statement doesn't."""
+        self._is_narrow = is_narrow
         self._session, self._conditions, self._unfolded = session, conditions, unfolded
         self._indices = {index.name: index for index in indices}
         self._seen: Occurrences = occurrences()
@@ -88,9 +95,10 @@ class Points:
         patterns = [(place, offset) for variable, place, offset in clause.patterns if variable is name]
         # A fact about k and k + 1 is followed downwards only, where it ends.
         ahead = [(place, offset) for place, offset in patterns if _is_ahead(offset)]
+        mapped = [(place, offset) for place, offset in patterns if self._is_narrow and _gives_vectors(place)]
         named = [
             value if offset is None else normal(value - offset)
-            for place, offset in ahead or patterns
+            for place, offset in ahead or mapped or patterns
             for value in self._seen.get(place, ())
             if value.sort == name.sort
         ]

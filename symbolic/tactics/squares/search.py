@@ -4,20 +4,23 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from certificates.errors import LimitError
 from certificates.logic.kernel import Theorem
 from certificates.logic.normal import Polynomial, multiply, polynomial_term
 from certificates.logic.notation import FALSE, ZERO, eq, negation
 from certificates.logic.terms import REAL, Term
+from symbolic.tactics.portfolio import Portfolio, Tactic
 from symbolic.tactics.prover import Prover
 from symbolic.tactics.rows import Row, added
 from symbolic.tactics.rules import assume, axiom, discharge, farkas, logic
 from symbolic.tactics.session import SECOND, OutOfTime
 from symbolic.tactics.squares.atoms import branches
-from symbolic.tactics.squares.attempts import Attempt, attempts
-from symbolic.tactics.squares.gathering import gather
+from symbolic.tactics.squares.attempts import Attempt, attempts, has_parameters, is_quadratic
+from symbolic.tactics.squares.classes import INTERPOLATION, LIPSCHITZ, definitions
+from symbolic.tactics.squares.gathering import Breadth, gather
 from symbolic.tactics.squares.problem import Problem
 from symbolic.tactics.squares.program import Program, Solution
 from symbolic.tactics.squares.relaxation import Relaxation
@@ -25,7 +28,8 @@ from symbolic.tactics.squares.rewriting import Multiples, fraction, weighted
 
 MAX_UNKNOWNS = 2500
 MAX_CASES = 3
-SIDE_ATTEMPTS = 4
+FEW_ATTEMPTS = 4
+MANY_FACTS = 12
 SIDE_SECONDS = 0.3
 BUILDING_SECONDS = 0.4
 CHEAP_SECONDS = 0.15
@@ -49,14 +53,23 @@ def prove(prover: Prover, goal: Term, *, is_side: bool = False) -> Theorem | Non
     return found and logic(goal, found)
 
 
-def prepare(prover: Prover, assumed: Sequence[Theorem], *, is_side: bool = False) -> Problem:
+def prepare(
+    prover: Prover, assumed: Sequence[Theorem], breadth: Breadth = Breadth.SHARP, *, is_side: bool = False
+) -> Problem:
     def harder(goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
         inner = prover.citing(*facts)
         with suppress(OutOfTime), prover.session.sliced(SIDE_SECONDS):
             return inner.attempt(goal) if goal.args[1].op == "sum" else prove(inner, goal, is_side=True)
         return None
 
-    return Problem(prover.session, gather(prover, assumed, None if is_side else harder))
+    if not is_side:
+        side = Portfolio((Tactic("", partial(prove, is_side=True), SIDE_SECONDS),))
+        descriptions = [LIPSCHITZ, *[INTERPOLATION] * (breadth is Breadth.NARROW)]
+        if known := [
+            fact for each in descriptions for fact in definitions(replace(prover, fallback=side), each)
+        ]:
+            prover = replace(prover, ambient=(*known, *prover.ambient))
+    return Problem(prover.session, gather(prover, assumed, None if is_side else harder, breadth))
 
 
 def _absurdity(problem: Problem, solution: Solution, rows: Sequence[Row]) -> Theorem:
@@ -80,29 +93,55 @@ class _Search:
     assumed: Sequence[Theorem]
     cases_left: int
     is_side: bool = False
+    breadth: Breadth = Breadth.USUAL
     _cases: dict[Term, Theorem | None] = field(default_factory=dict)
 
     def refute(self) -> Theorem | None:
-        problem = prepare(self.prover, self.assumed, is_side=self.is_side)
+        problem = prepare(self.prover, self.assumed, self.breadth, is_side=self.is_side)
+        kinks = [branches(atom)[0][0] for atom in problem.kinks()]
+        if 0 < len(kinks) <= self.cases_left:
+            return self._by_cases(kinks[0], negation(kinks[0]))
+        if self.is_side:
+            return self._solved(problem, FEW_ATTEMPTS)
+        if found := self._narrowly(problem):
+            return found
+        if not (self.cases_left and self.breadth is Breadth.USUAL and problem.gathered.borderline):
+            return self._solved(problem, None)
+        weak, self.breadth = problem.gathered.borderline[0], Breadth.SHARP
+        q = weak.conclusion.args[1]
+        exhaustive = weak, axiom("antisymmetry", ZERO, q)
+        return self._solved(problem, FEW_ATTEMPTS) or self._by_cases(q > 0, eq(ZERO, q), *exhaustive)
+
+    def _narrowly(self, problem: Problem) -> Theorem | None:
+        """Each parameter multiplies the size of a program, so with them the fewest vectors are tried first."""
+        seeds = [row.poly for row in problem.targets]
+        is_large = self.breadth is Breadth.USUAL and len(problem.inequalities) > MANY_FACTS
+        if not (is_large and is_quadratic(problem, seeds) and has_parameters(problem, seeds)):
+            return None
+        narrow = prepare(self.prover, self.assumed, Breadth.NARROW)
+        return self._solved(narrow, 2) if len(narrow.inequalities) < len(problem.inequalities) else None
+
+    def _solved(self, problem: Problem, count: int | None) -> Theorem | None:
         if absurd := problem.absurdity():
-            return logic(FALSE, absurd.theorem)
-        if 0 < len(kinks := problem.kinks()) <= self.cases_left:
-            condition = branches(kinks[0])[0][0]
-            first = self._excluded(condition)
-            second = first and self._excluded(negation(condition))
-            return first and second and logic(FALSE, first, second)
-        for program in self._programs(problem):
+            return problem.atoms.unnamed(logic(FALSE, absurd.theorem))
+        for program in self._programs(problem, count):
             from symbolic.tactics.squares import faces
 
             solution = faces.solve(program, problem.session.tick)
             if solution and (rows := self._rows(problem, solution)):
-                return _absurdity(problem, solution, rows)
+                return problem.atoms.unnamed(_absurdity(problem, solution, rows))
         return None
+
+    def _by_cases(self, one: Term, other: Term, *exhaustive: Theorem) -> Theorem | None:
+        first = self._excluded(one)
+        second = first and self._excluded(other)
+        return first and second and logic(FALSE, first, second, *exhaustive)
 
     def _excluded(self, condition: Term) -> Theorem | None:
         """⊢ condition → ⊥"""
         if condition not in self._cases:
-            case = _Search(self.prover.citing(assume(condition)), self.assumed, self.cases_left - 1).refute()
+            prover = self.prover.citing(assume(condition))
+            case = _Search(prover, self.assumed, self.cases_left - 1, breadth=self.breadth).refute()
             self._cases[condition] = case and discharge(condition, case)
         return self._cases[condition]
 
@@ -138,12 +177,10 @@ class _Search:
             return program if program.unknowns <= MAX_UNKNOWNS and program.has_strict else None
         return None
 
-    def _programs(self, problem: Problem) -> Iterator[Program]:
+    def _programs(self, problem: Problem, count: int | None) -> Iterator[Program]:
         """The first, then the other cheap ones, and then the dear ones that the budget allows."""
         session, shapes, dear = problem.session, set(), []
-        for number, attempt in enumerate(
-            itertools.islice(attempts(problem), SIDE_ATTEMPTS if self.is_side else None)
-        ):
+        for number, attempt in enumerate(itertools.islice(attempts(problem), count)):
             program = self._built(problem, attempt, BUILDING_SECONDS if number else session.seconds_left)
             if (
                 program is not None
