@@ -184,7 +184,8 @@ class Evaluator:
                 EXACT[op](*(getattr(part, end) for part in intervals)) for end in ("lower", "upper")
             )
             return _settle(Interval(lower, upper), self._digits)
-        spend(1 if op == "inv" else self._digits**2 // 50)
+        # Rounding a logarithm near 1 correctly takes far more digits than were asked for.
+        spend(1 if op == "inv" else self._digits**2 // 50 * (1 + (op == "log") * self._digits // 200))
         try:
             return _settle(value.inverse() if op == "inv" else getattr(value, op)(self._digits), self._digits)
         except LimitError:
