@@ -90,7 +90,7 @@ def require(
 ) -> Certificate:
     """Raise AssertionError unless the lemma gets one of the verdicts.
 
-    `citations` allows all, none, or those named. `sha256` pins the hash of the printed statement.
+    `citations` allows all, none, or those named. `sha256` pins the hash of the statement.
     """
     __tracebackhide__ = True
     wanted = {verdicts} if isinstance(verdicts, str) else set(verdicts)
@@ -114,7 +114,9 @@ def require(
         complaints.append(f"{lemma.id} cites {', '.join(forbidden)}.")
     if sha256 is not None and sha256 != certificate.statement_sha256:
         complaints.append(
-            f"The statement of {lemma.id} has changed. Its hash is now {certificate.statement_sha256}."
+            f"The statement of {lemma.id} has changed. Its hash is now {certificate.statement_sha256}.\n"
+            "If the statement below is the one that you mean, pin that hash: pass it as sha256=. "
+            "A hash that was pinned with version 0.1.0 was of the printed text, and needs this once."
         )
     if complaints:
         raise AssertionError("\n".join([*complaints, "", certificate.statement]))
