@@ -89,6 +89,15 @@ def reach(terms: Iterable[Term], definitions: Sequence[Definition]) -> set[Term]
     return found
 
 
+def dependents(names: Iterable[Term], definitions: Sequence[Definition]) -> set[Term]:
+    """The names, and the defined ones that depend on them."""
+    found = set(names)
+    for definition in definitions:
+        if any(part.free & found for equation in definition for part in equation.parts):
+            found |= {equation.name for equation in definition}
+    return found
+
+
 def read_definition(field: Field, terms: list[Term]) -> Definition:
     """A list of [name, body] or [name, body, start]."""
     field.require(0 < len(field.elements()) <= 100, "must have 1 to 100 equations")

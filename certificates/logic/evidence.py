@@ -9,7 +9,8 @@ from certificates.fields import Field, Json, digest
 from certificates.finding import Finding, Progress
 from certificates.logic import work
 from certificates.logic.encoding import earlier
-from certificates.logic.instances import Instance, unshown_independence
+from certificates.logic.independence import unshown_independence
+from certificates.logic.instances import Instance
 from certificates.logic.layout import obligation_text, statement_lines
 from certificates.logic.normal import normal
 from certificates.logic.notation import both, negation

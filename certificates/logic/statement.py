@@ -6,7 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from certificates.errors import InputError
-from certificates.logic.definitions import Definition, changed_definition, check_definitions, reach, spelling
+from certificates.logic.definitions import (
+    Definition,
+    changed_definition,
+    check_definitions,
+    dependents,
+    reach,
+    spelling,
+)
 from certificates.logic.encoding import NAME, RESERVED
 from certificates.logic.marks import erased
 from certificates.logic.notation import TRUE
@@ -167,45 +174,37 @@ class Statement:
         return reach((part for run in self.passes for part in run.inputs), self.definitions) & self.data
 
     @cached_property
-    def tied_parameters(self) -> list[Term]:
-        """The weights' parameters, sizes apart, that a hypothesis or a claim's condition ties to the data."""
-        if not self.passes:
-            return []
-        conditions = [part for claim in self.conclusions for part, given in _leaves(claim) if given]
+    def ties(self) -> list[Term]:
+        """The hypotheses, and the conditions within the conclusions that don't speak of an output."""
+        states = dependents(self.outputs, self.definitions)
+        conditions = [part for claim in self.conclusions for part, given in leaves(claim) if given]
+        return [*self.hypotheses, *(part for part in conditions if states.isdisjoint(part.free))]
+
+    @cached_property
+    def tied(self) -> set[Term]:
+        """The data, and the variables, sizes apart, that those tie to it."""
         declared = {entry.name for entry in self.variables} - self.size_variables
-        groups = [
-            reach([formula], self.definitions) & declared for formula in (*self.hypotheses, *conditions)
-        ]
+        groups = [reach([formula], self.definitions) & declared for formula in self.ties]
         spend(len(groups) * len(self.names) // 8)
         tied = set(self.data)
         for _ in declared:
             tied = tied.union(*(group for group in groups if group & tied))
-        return [entry.name for entry in self.variables if entry.name in tied & self.weight_variables]
+        return tied
 
     @cached_property
-    def answers(self) -> list[Term]:
-        """The conclusions that hold an output against the data, if weights might hide what they should compute."""
-        outside = [group for group in self.definitions if group[0].name not in self.outputs]
-
-        def compares(part: Term) -> bool:
-            names = reach([part], outside)
-            return bool(names & self.outputs and names & self.data)
-
-        return [
-            claim
-            for claim in (self.conclusions if self.tied_parameters else ())
-            if any(compares(part) for part, _ in _leaves(claim))
-        ]
+    def tied_parameters(self) -> list[Term]:
+        weights = self.weight_variables and self.weight_variables & self.tied
+        return [entry.name for entry in self.variables if entry.name in weights]
 
 
-def _leaves(formula: Term, is_condition: bool = False) -> Iterator[tuple[Term, bool]]:
+def leaves(formula: Term, is_condition: bool = False) -> Iterator[tuple[Term, bool]]:
     """The parts below the connectives and quantifiers, and whether each can excuse another part."""
     spend()
     if formula.op in ("forall", "exists"):
-        yield from _leaves(open_body(formula.args[0]), is_condition)
+        yield from leaves(open_body(formula.args[0]), is_condition)
     elif formula.op in ("and", "or", "not", "implies"):
         for position, part in enumerate(formula.args):
             excuses = formula.op in ("or", "not") or (formula.op, position) == ("implies", 0)
-            yield from _leaves(part, is_condition or excuses)
+            yield from leaves(part, is_condition or excuses)
     else:
         yield formula, is_condition

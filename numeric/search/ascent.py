@@ -17,9 +17,10 @@ from certificates.logic.notation import both
 from certificates.logic.statement import Statement, Variable
 from certificates.logic.terms import REAL, Term, subterms
 from certificates.networks.instantiation import instantiate_bound
+from numeric.search.layout import Layout
 from numeric.search.margins import Margins
 from numeric.search.tensors import TensorEvaluator, array_reader, normal
-from symbolic.tactics.instances import Finder, Values, table
+from symbolic.tactics.instances import Values, table
 
 ROUNDS = 4
 PROJECTIONS = 12
@@ -28,7 +29,6 @@ LARGEST = 100
 """Further out, what `ADMISSIBLE` lets pass is magnified into a violation."""
 MAX_LAYERS = 60
 DENOMINATOR = 200
-VALUELESS = 4
 ROUNDING = Fraction(1, 10**4)
 """A point may miss a minimiser by about the root of `ADMISSIBLE`, so less than this is not a violation."""
 STRIDES = (1.0, 2.0, 1.5)
@@ -40,11 +40,11 @@ def _is_discrete(part: Term) -> bool:
     return part.op == "ceil" or (part.op == "indicator" and part.args[0].op == "eq")
 
 
-def varying(statement: Statement, finder: Finder) -> list[Variable]:
+def varying(statement: Statement, layout: Layout) -> list[Variable]:
     """The numbers and arrays that a batch can vary: all that fix no weight and no count."""
     parts = [*statement.hypotheses, *statement.conclusions, *statement.defining_facts]
     counted = reach((part for part in subterms(*parts) if _is_discrete(part)), statement.definitions)
-    fixed = {*finder.naturals, *statement.weight_variables, *counted}
+    fixed = {*layout.naturals, *statement.weight_variables, *counted}
     if statement.passes:  # The theorem's constants belong with the weights.
         fixed |= set(statement.names) - statement.data
     numeric = (entry for entry in statement.variables if entry.shape or entry.name.sort == REAL)
@@ -66,8 +66,6 @@ class Climb:
     """The largest entry of any sample, in size."""
     not_finite: int = 0
     """Points that met the hypotheses, and are no samples since the conclusion had no finite value."""
-    valueless: list[Values] = field(default_factory=list)
-    """A few of them, as fractions."""
 
 
 @dataclass
@@ -196,11 +194,7 @@ class Landscape:
         self, found: Climb, points: Tensor, violation: Tensor, admissible: Tensor, margins: Margins
     ) -> None:
         admissible = admissible & (points.abs() <= LARGEST).all(0)
-        lost = points[:, admissible & ~violation.isfinite()]
-        found.not_finite += lost.shape[1]
-        if lost.shape[1] and not found.valueless:
-            columns = range(0, lost.shape[1], math.ceil(lost.shape[1] / VALUELESS))
-            found.valueless = [self._rational(lost[:, column], 10**4) for column in columns]
+        found.not_finite += int((admissible & ~violation.isfinite()).sum())
         admissible = admissible & violation.isfinite()
         found.approximate |= margins.approximate
         found.probed_conclusion |= margins.probed_conclusion

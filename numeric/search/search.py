@@ -1,26 +1,24 @@
-"""The whole search: exact draws, then ascent in floats, and a find made rational and confirmed."""
+"""The whole search: the one that `prove` runs, then exact draws, then ascent in floats."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 
 from certificates.errors import InputError, LimitError
 from certificates.fields import Json
 from certificates.logic import work
 from certificates.logic.instances import Instance
-from certificates.logic.notation import TRUE, both
-from certificates.logic.obligations import obligations
-from certificates.logic.statement import Statement, Variable
+from certificates.logic.notation import both
+from certificates.logic.statement import Statement
 from certificates.logic.terms import Term
 from numeric import devices
 from numeric.modes import standard_modes
-from numeric.search import domains, strategies
-from numeric.search.ascent import MAX_LAYERS, ROUNDING, Climb, Landscape, varying
+from numeric.search import strategies
+from numeric.search.ascent import MAX_LAYERS, ROUNDING, Landscape, varying
+from numeric.search.layout import Layout
 from numeric.search.settings import Settings
-from numeric.search.tally import Tally
-from numeric.search.tensors import require_small
+from numeric.search.tally import Tally, why_undefined
 from symbolic.language.serialization import open_evidence, witness_evidence
 from symbolic.tactics.instances import Confirmed, Finder, Suggestion, Values
 from symbolic.tactics.rules import conjuncts
@@ -31,6 +29,7 @@ SETTINGS = 6
 ATTEMPTS = 18
 SIZES = [(1,), (1, 2), (2,), (1, 2, 3), (0, 1, 2), (2, 3)]
 SECONDS = 120.0
+FINDER_SECONDS = 2.0
 
 
 def search(
@@ -44,61 +43,26 @@ def search(
             return open_evidence(statement, str(error))
 
 
-class _SmallFinder(Finder):
-    def shape(self, entry: Variable, values: Values) -> list[int]:
-        shape = super().shape(entry, values)
-        require_small(entry.name.data, shape)
-        return shape
-
-
 class _Search:
     def __init__(self, statement: Statement, seed: int, device: str, batch: int) -> None:
         self._statement, self._seed, self._device, self._batch = statement, seed, device, batch
         self._session = Session(SECONDS)
-        self._finder = _SmallFinder(statement, self._session)
-        self._varying = varying(statement, self._finder)
+        self._finder, self._layout = Finder(statement, self._session), Layout(statement)
+        self._varying = varying(statement, self._layout)
         self._tally = Tally(statement, {entry.name for entry in self._varying})
 
     def run(self, examples: Sequence[Values]) -> Json:
-        draws = strategies.instances(self._statement, self._finder)
-        broken = strategies.smallest(draws, self._breaks, seed=self._seed, examples=DRAWS)
-        witness = self._confirmed([] if broken is None else [broken]) or self._ascend(examples)
-        if witness is None and self._suspect:
-            with suppress(Stuck):
-                witness = self._finder.witness(())
-        if witness:
+        if witness := self._finder.witness(seconds=FINDER_SECONDS) or self._sampled(examples):
             return witness_evidence(self._statement, witness, {})
-        if not self._tally.undefined:
-            self._seek_undefined()
+        if undefined := self._finder.undefined():
+            return open_evidence(self._statement, why_undefined(*undefined))
         return self._tally.evidence(self._seed, self._device)
 
-    def _seek_undefined(self) -> None:
-        """A pole is a single point, which no sample need hit. So it is solved for."""
-        defined = both(*(each.formula for each in obligations(self._statement) if not each.is_read))
-        if defined is not TRUE:
-            finder = _SmallFinder(
-                replace(self._statement, conclusions=(defined,), source=None), self._session
-            )
-            with suppress(Stuck, LimitError):
-                if found := finder.witness(()):
-                    self._note_undefined(Instance(self._statement, found.instance.values))
-
-    def _note_undefined(self, instance: Instance) -> bool:
-        if error := domains.fault(instance):
-            self._tally.undefined.append((instance, error))
-            self._tally.valueless += 1
-        return error is not None
-
-    def _explain_valueless(self, climb: Climb) -> None:
-        """Floats also fail by overflow, behind a guard, or a hair outside the hypotheses. None is the claim's fault."""
-        self._tally.valueless += climb.not_finite
-        for instance in (Instance(self._statement, values) for values in climb.valueless):
-            error = domains.fault(instance)
-            if error and (error.argument < -ROUNDING or self._admits(instance)):
-                self._tally.undefined.append((instance, error))
-
-    def _admits(self, instance: Instance) -> bool:
-        return self._value(instance, both(*self._statement.hypotheses)) is True
+    def _sampled(self, examples: Sequence[Values]) -> Confirmed | None:
+        draws = strategies.instances(self._statement, self._layout)
+        broken = strategies.smallest(draws, self._breaks, seed=self._seed, examples=DRAWS)
+        witness = self._confirmed([] if broken is None else [broken]) or self._ascend(examples)
+        return witness or (self._finder.witness() if self._suspect else None)
 
     @property
     def _suspect(self) -> bool:
@@ -111,7 +75,7 @@ class _Search:
         for attempt, values in enumerate(self._settings(examples)):
             self._session.tick()
             try:
-                shapes = {entry.name: self._finder.shape(entry, values) for entry in self._varying}
+                shapes = {entry.name: self._layout.shape(entry, values) for entry in self._varying}
                 held = premises[attempt % len(premises)]
                 landscape = Landscape(Instance(self._statement, values), shapes, self._device, held)
                 if sum(landscape.repeats) > MAX_LAYERS:
@@ -128,7 +92,7 @@ class _Search:
                 witness := self._confirmed(landscape.candidates(climb.violating))
             ):
                 return witness
-            self._explain_valueless(climb)
+            self._tally.valueless += climb.not_finite
             if climb.samples:
                 self._tally.climbs.append((climb, values))
                 self._tally.unmet_premises.discard(held)
@@ -145,7 +109,7 @@ class _Search:
     def _breaks(self, values: Values) -> bool:
         self._session.tick()
         instance = Instance(self._statement, values)
-        if not self._admits(instance) or self._note_undefined(instance):
+        if self._value(instance, both(*self._statement.hypotheses)) is not True:
             return False
         holds = self._value(instance, both(*self._statement.conclusions))
         self._tally.held += [values] * (holds is True)
@@ -159,7 +123,7 @@ class _Search:
             self._session.tick()
             return self._value(instance, formula) is False
 
-        settings = Settings(self._statement, self._finder, fails, self._seed)
+        settings = Settings(self._statement, self._layout, fails, self._seed)
         for sizes in itertools.islice(itertools.cycle(SIZES), ATTEMPTS):
             # A violation that could not be confirmed is sought again where proofs are easy.
             if values := settings.draw((1,) if self._suspect and len(sizes) > 1 else sizes):

@@ -15,8 +15,9 @@ from certificates.logic.instances import Instance
 from certificates.logic.statement import Statement, Variable
 from certificates.logic.terms import REAL, Term, as_term
 from numeric.search.ascent import Landscape, varying
+from numeric.search.layout import Layout
 from numeric.search.strategies import limits
-from symbolic.tactics.instances import Finder, Values, sample, table
+from symbolic.tactics.instances import Values, sample, table
 from symbolic.tactics.rules import conjuncts
 
 STARTS = 8
@@ -30,13 +31,13 @@ _POOLS = [
 
 class Settings:
     def __init__(
-        self, statement: Statement, finder: Finder, fails: Callable[[Instance, Term], bool], seed: int
+        self, statement: Statement, layout: Layout, fails: Callable[[Instance, Term], bool], seed: int
     ) -> None:
-        self._statement, self._finder, self._fails = statement, finder, fails
+        self._statement, self._layout, self._fails = statement, layout, fails
         self._random = random.Random(seed)
-        self._varying = {entry.name for entry in varying(statement, finder)}
+        self._varying = {entry.name for entry in varying(statement, layout)}
         self._constants = {entry.name for entry in statement.variables if entry.name.sort == REAL}.difference(
-            self._varying, finder.naturals
+            self._varying, layout.naturals
         )
         # A hypothesis about fixed values alone is tested as soon as its last variable is drawn.
         self._closed_by: dict[Term, list[Term]] = {entry.name: [] for entry in statement.variables}
@@ -53,7 +54,7 @@ class Settings:
         if values is None or not self._constants:
             return values
         free = self._constants | self._varying
-        shapes = {e.name: self._finder.shape(e, values) for e in self._statement.variables if e.name in free}
+        shapes = {e.name: self._layout.shape(e, values) for e in self._statement.variables if e.name in free}
         with suppress(InputError, TypeError):  # A count may depend on a constant.
             landscape = Landscape(Instance(self._statement, values), shapes, "cpu", runs_weights=False)
             fitted = landscape.fitted(self._constants, self._random.getrandbits(32))
@@ -78,13 +79,13 @@ class Settings:
 
     def _value(self, entry: Variable, chosen: Values, sizes: tuple[int, ...]) -> Term:
         pick = self._random.choice
-        if entry.name in self._finder.naturals:
+        if entry.name in self._layout.naturals:
             return as_term(pick(sizes))
         if entry.name.sort == REAL:
             return as_term(self._number(*limits(entry.name, self._statement, chosen)))
         pool = _POOLS[0] if entry.name in self._varying else pick(_POOLS)
         if entry.shape:
-            return table(self._finder.shape(entry, chosen), lambda _: pick(pool))
+            return table(self._layout.shape(entry, chosen), lambda _: pick(pool))
         return sample(entry.name.sort, lambda: pick(pool))
 
     def _number(self, lower: Fraction | None, upper: Fraction | None) -> Fraction:

@@ -15,7 +15,8 @@ from certificates.logic.instances import Instance
 from certificates.logic.normal import polynomial
 from certificates.logic.statement import Statement
 from certificates.logic.terms import REAL, Term, as_term
-from symbolic.tactics.instances import Finder, Values, sample, table
+from numeric.search.layout import Layout
+from symbolic.tactics.instances import Values, sample, table
 from symbolic.tactics.rules import conjuncts
 
 REACH = 2
@@ -52,7 +53,7 @@ def _number(name: Term, statement: Statement, chosen: Values) -> st.SearchStrate
     return _ENTRIES if upper is None else _between(upper - REACH, upper)
 
 
-def instances(statement: Statement, finder: Finder) -> st.SearchStrategy[Values]:
+def instances(statement: Statement, layout: Layout) -> st.SearchStrategy[Values]:
     """Small exact values for every variable. The sizes, and the simple bounds on numbers, are met."""
 
     @st.composite
@@ -60,14 +61,14 @@ def instances(statement: Statement, finder: Finder) -> st.SearchStrategy[Values]
         chosen = dict(draw(st.sampled_from(sizes)))
         for entry in (entry for entry in statement.variables if entry.name not in chosen):
             if entry.shape:
-                chosen[entry.name] = table(finder.shape(entry, chosen), lambda _: draw(_ENTRIES))
+                chosen[entry.name] = table(layout.shape(entry, chosen), lambda _: draw(_ENTRIES))
             elif entry.name.sort == REAL:
                 chosen[entry.name] = as_term(draw(_number(entry.name, statement, chosen)))
             else:
                 chosen[entry.name] = sample(entry.name.sort, lambda: draw(_ENTRIES))
         return {entry.name: chosen[entry.name] for entry in statement.variables}
 
-    sizes = finder.sizes({})
+    sizes = layout.sizes()
     return values() if sizes else st.nothing()
 
 

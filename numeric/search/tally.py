@@ -7,16 +7,38 @@ from fractions import Fraction
 from certificates.fields import Json
 from certificates.finding import Tolerance
 from certificates.logic.instances import Instance
-from certificates.logic.layout import statement_lines
+from certificates.logic.layout import obligation_text, statement_lines
+from certificates.logic.obligations import Obligation
 from certificates.logic.statement import Statement
 from certificates.logic.terms import REAL, Term
+from certificates.logic.witnesses import values_text
 from certificates.reals import number_text
 from numeric.evidence import measured, tested
-from numeric.search import domains
 from numeric.search.ascent import ROUNDING, Climb
 from numeric.search.margins import NATURALS, PROBES
 from symbolic.language.serialization import open_evidence
 from symbolic.tactics.instances import Values
+
+_FAULTS = {
+    "not": "divides by 0",
+    "lt": "takes the log of a number that is not positive",
+    "le": "takes the root of a negative number",
+    "nat": "has a size or an exponent that is not a natural",
+}
+"""By the form of the condition that fails."""
+
+
+def why_undefined(instance: Instance, obligation: Obligation) -> str:
+    values = values_text(instance.statement, instance.definitions)
+    fault = (
+        "reads outside a shape"
+        if obligation.is_read
+        else _FAULTS.get(obligation.condition.op, "has no value")
+    )
+    return (
+        f"The claim is undefined: {f'at {values}, ' if values else ''}it {fault}. "
+        f"It needs {obligation_text(instance.statement, obligation)}: add a hypothesis that ensures it."
+    )
 
 
 @dataclass
@@ -30,9 +52,8 @@ class Tally:
     broken: int = 0
     climbs: list[tuple[Climb, Values]] = field(default_factory=list)
     """Those with a sample."""
-    undefined: list[tuple[Instance, domains.Undefined]] = field(default_factory=list)
     valueless: int = 0
-    """Points at which the conclusions had no value: undefined ones, and those where only floats failed."""
+    """Points at which the conclusions had no finite value in floats."""
     unmet_premises: set[tuple[Term, ...]] = field(default_factory=set)
     obstacle: str = "no sample met the hypotheses"
 
@@ -41,8 +62,6 @@ class Tally:
         return len(self.held) + sum(climb.samples for climb, _ in self.climbs)
 
     def evidence(self, seed: int, device: str) -> Json:
-        if self.undefined:
-            return open_evidence(self.statement, self._why_undefined())
         if not self.samples:
             cause = "floats gave no finite value" if self.valueless else self.obstacle
             return open_evidence(self.statement, f"Not tested: {cause}.")
@@ -63,13 +82,6 @@ class Tally:
             device=device if self.climbs else "cpu",
             assumes=["A hypothesis about all vectors or naturals was tried at a few of them."] * probed,
             details=details | {"tried": list(self._tried())},
-        )
-
-    def _why_undefined(self) -> str:
-        example = min((domains.describe(*found) for found in self.undefined[:10]), key=len)
-        return (
-            f"The claim is undefined: {example}. Of {self.samples + self.valueless:,} points within the "
-            f"hypotheses, {self.valueless:,} gave no value. Add a hypothesis that rules them out."
         )
 
     @property

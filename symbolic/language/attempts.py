@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from certificates.errors import LimitError
 from certificates.fields import Json
+from certificates.logic.independence import Answer
 from certificates.logic.kernel import Theorem
 from certificates.logic.layout import obligation_text, statement_printer
 from certificates.logic.marks import erased
 from certificates.logic.notation import FALSE, both, implies
 from certificates.logic.obligations import Obligation, Part, obligations
 from certificates.logic.statement import Statement
-from certificates.logic.terms import make
+from certificates.logic.terms import Term, make
 from symbolic.language.context import Context
 from symbolic.language.places import Located, here, raised_at
 from symbolic.language.serialization import (
@@ -25,10 +26,11 @@ from symbolic.language.serialization import (
 from symbolic.tactics import rules
 from symbolic.tactics.advice import explained
 from symbolic.tactics.index import Tagged
-from symbolic.tactics.instances import Finder
+from symbolic.tactics.instances import Finder, Tied
 from symbolic.tactics.obligations import Unshown, discharged
 from symbolic.tactics.prover import Prover, stated_prover
 from symbolic.tactics.session import Session, Stuck
+from symbolic.tactics.strategy import at_full_strength
 
 
 class Attempt:
@@ -43,7 +45,7 @@ class Attempt:
         known: tuple[Tagged, ...],
     ) -> None:
         self._statement, self._place, self._session = statement, place, Session(seconds)
-        self._context = Context(self._session, here, known)
+        self._context, self._known = Context(self._session, here, known), known
         self._proof: Theorem | None = None
         self.failure = ""
         try:
@@ -74,7 +76,7 @@ class Attempt:
     def evidence(self) -> Json:
         """A proof, a witness against the statement, or the reason why neither was found."""
         statement, failure = self._statement, self.failure
-        finder = Finder(statement, self._session)
+        finder = Finder(statement, self._session, partial(at_full_strength, known=self._known))
         try:
             if self.theorem is not None:
                 return self._completed(self.theorem, finder)
@@ -111,28 +113,44 @@ class Attempt:
     def _completed(self, theorem: StoredTheorem, finder: Finder) -> Json:
         """A proof also needs examples of its hypotheses, and its obligations met."""
         statement, context = self._statement, self._context
-        first = finder.example(context.examples[:1])
-        if first is None:
+        is_asked = statement.hypotheses or statement.tied_parameters
+        first = finder.example(context.examples[:1]) if is_asked else None
+        self._session.release()
+        if is_asked and first is None:
             self._refuse_contradiction()
         defined = [*map(context.scope.export, self._defined(context.scope.prover))]
-        if first is None:
+        if is_asked and first is None:
             return open_evidence(
-                statement, "No values were found that meet the hypotheses: give some with `c.example(...)`."
+                statement,
+                "The proof is complete, but no values were found that meet the hypotheses: "
+                "give some with `c.example(...)`.",
             )
-        examples, unvaried = finder.variations(first, context.examples[1:])
-        if unvaried is not None:
-            tying = (
-                h for h in statement.written.hypotheses if unvaried in h.free and h.free & statement.data
-            )
-            raise Located(
-                f"{context.places.get(next(tying, unvaried), self._place)}: the hypotheses seem to tie the weights to "
-                f"the data through {unvaried.data}. If they don't, give a second `c.example(...)` with the first "
-                f"one's sizes and input and another {unvaried.data}"
-            )
+        try:
+            examples = finder.examples(first, context.examples[1:]) if first else []
+        except Tied as tied:
+            raise Located(self._tied(tied.culprit)) from None
         instance = rules.specialize(rules.assume(theorem.formula), *statement.names)
         proof = rules.detach(instance, *map(rules.assume, instance.conclusion.args[0].args))
         return proof_evidence(
             statement, proof, defined, examples, self._session.imports | {theorem.formula: theorem}
+        )
+
+    def _tied(self, culprit: Term | Answer) -> str:
+        statement, written, places = self._statement, self._statement.written, self._context.places
+        if isinstance(culprit, Term):
+            tying = (h for h in written.hypotheses if culprit in h.free and h.free & statement.data)
+            return (
+                f"{places.get(next(tying, culprit), self._place)}: the hypotheses seem to tie the weights to "
+                f"the data through {culprit.data}. If they don't, give a second `c.example(...)` with the first "
+                f"one's sizes and input and another {culprit.data}"
+            )
+        claim = written.conclusions[statement.conclusions.index(culprit.conclusion)]
+        names = ", ".join(name.data for name in statement.tied_parameters)
+        return (
+            f"{places.get(claim, self._place)}: the weights may hide the answer to this claim, since its "
+            f"conditions tie the weights to the data through {names}. Let the network compute the answer from "
+            "its input. If it does, give two `c.example(...)` with the same sizes and parameters, and with data "
+            "so different that one's output fails the other's claim"
         )
 
     def _refuse_contradiction(self) -> None:

@@ -9,7 +9,7 @@ from certificates.errors import InputError
 from certificates.logic.definitions import Definition, Equation, is_plain
 from certificates.logic.marks import erased
 from certificates.logic.normal import normal
-from certificates.logic.notation import ONE, ZERO, both, lam, nat
+from certificates.logic.notation import ONE, ZERO, both, eq, lam, nat
 from certificates.logic.obligations import Part, obligations
 from certificates.logic.spaces import whole
 from certificates.logic.statement import Statement, Variable
@@ -127,6 +127,7 @@ class Context(Steps):
         """Where each part of the statement was written."""
         self.examples: list[Suggestion] = []
         self.counterexamples: list[Suggestion] = []
+        self.is_guided = False
 
     # The statement
 
@@ -274,6 +275,7 @@ class Context(Steps):
         if self._scope is None:
             statement = self.statement
             if self._session is None:
+                self.is_guided = True
                 raise Stated
             self._scope = Scope(at_full_strength(stated_prover(statement, self._session), self._known))
         return self._scope
@@ -295,22 +297,35 @@ class Context(Steps):
             values[name] = _filled(lift(value).term, name.sort, keyword)
         return values
 
-    def _closed(self, given: Mapping[str, Value]) -> dict[Term, Term]:
-        return {name: inlined(value) for name, value in self._values(given, self._variables).items()}
+    def _suggestion(self, given: Mapping[str, Value], start: dict[Term, Term]) -> Suggestion:
+        """An array that is written out must have its variable's shape, which may also say what a size is."""
+        values = start | {
+            name: inlined(value) for name, value in self._values(given, self._variables).items()
+        }
+        declared, lengths = {entry.name.data: entry for entry in self._variables}, []
+        for keyword, value in given.items():
+            entry = declared.get(keyword) or declared[keyword.rstrip("_")]
+            for size, length in zip(map(erased, entry.shape), lift(value).shape, strict=False):
+                asked = normal(substitute(size, values))
+                if fails(eq(asked, length.term)):
+                    needed = "" if asked is size else f" = {Expr(asked)}"
+                    raise InputError(
+                        f"the value of {keyword} has {length} entries along an axis whose size is {Expr(size)}{needed}"
+                    )
+                lengths += [eq(size, length.term)] * bool(asked.free)
+        return Suggestion(values, lengths=lengths)
 
     def example(self, **values: Value) -> AbstractContextManager[None]:
         """Values that meet the hypotheses, where the search finds none. Those left out are searched for.
 
         A later example changes the first. In a `with` block, prove what the hypotheses need at these values.
         """
-        self.examples.append(
-            Suggestion((self.examples[0].values if self.examples else {}) | self._closed(values))
-        )
+        self.examples.append(self._suggestion(values, self.examples[0].values if self.examples else {}))
         return self._about(self.examples[-1])
 
     def counterexample(self, **values: Value) -> AbstractContextManager[None]:
         """A witness to try first. In a `with` block, prove what shows the conclusion false at these values."""
-        self.counterexamples.append(Suggestion(self._closed(values)))
+        self.counterexamples.append(self._suggestion(values, {}))
         return self._about(self.counterexamples[-1])
 
     @contextmanager

@@ -27,6 +27,7 @@ from symbolic.tactics import rules
 from symbolic.tactics.index import TAGS, Tag
 from symbolic.tactics.instances import Finder
 from symbolic.tactics.session import Session
+from symbolic.tactics.strategy import at_full_strength
 
 SECONDS = 60.0
 SEARCH_WORK = 60_000_000
@@ -149,11 +150,15 @@ class Lemma(Declared):
         return self._evidence
 
     def _plainly_false(self) -> Json | None:
-        """A few samples cost far less than a search for a proof that cannot exist."""
+        """A short search costs far less than one for a proof that cannot exist. A guided proof is likely right."""
         statement, stated = self.statement, self._stated
+        if stated.counterexamples:
+            return None
         with self._working(), suppress(LimitError):
-            finder = Finder(statement, session := Session(self.seconds))
-            if not stated.counterexamples and (witness := finder.sampled_witness(stated.examples)):
+            finder = Finder(
+                statement, session := Session(self.seconds), partial(at_full_strength, known=self.known)
+            )
+            if witness := finder.evident_witness(stated.examples, briefly=stated.is_guided):
                 return witness_evidence(statement, witness, session.imports)
         return None
 

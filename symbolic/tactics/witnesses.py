@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator
-from fractions import Fraction
 
 from certificates.logic.kernel import Theorem
 from certificates.logic.normal import normal, polynomial, polynomial_term
@@ -25,6 +24,7 @@ from certificates.logic.notation import (
 )
 from certificates.logic.terms import REAL, VECTOR, Term, abstract, as_term, make, substitute, subterms
 from symbolic.tactics.algebra import atoms_of, factors
+from symbolic.tactics.instances.solving import solve
 from symbolic.tactics.preparation import prepared
 from symbolic.tactics.problem import informed
 from symbolic.tactics.prover import Prover
@@ -32,7 +32,6 @@ from symbolic.tactics.rules import assume, axiom, conjuncts, discharge, generali
 from symbolic.tactics.sampling import plausible
 from symbolic.tactics.sides import gap_of
 from symbolic.tactics.theory import propositional_atoms
-from symbolic.tactics.unrolling import solve
 
 MAX_CANDIDATES = 60
 MAX_ATTEMPTS = 6
@@ -131,8 +130,8 @@ def _model(prover: Prover, goal: Term) -> list[Term]:
         names.append(prover.session.variable())
         body = body.args[0](names[-1])
     prover.session.tick(50_000 * bool(names))
-    found = solve([], {name: [] for name in names}, [body]) if names else None
-    return [as_term(Fraction(found[names[0]][()]))] if found else []
+    found = solve([body]) if names else None
+    return [as_term(found.get(names[0], 0))] if found else []
 
 
 def by_witness(prover: Prover, goal: Term) -> Theorem | None:

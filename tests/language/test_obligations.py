@@ -347,7 +347,8 @@ def test_equal_vectors_have_equal_images():
             c.counterexample(d=1, u=[0, 0], v=[0, 1], f=Lambda(lambda z: z[1], Reals(2)))
 
     assert decided(lambda c: body(c, False)).verdict == "proved"
-    assert decided(lambda c: body(c, True)).verdict == "unknown"
+    with pytest.raises(InputError, match="u has 2 entries along an axis whose size is d = 1"):
+        decided(lambda c: body(c, True))
 
 
 def test_the_length_of_a_slice_is_in_the_hash():

@@ -8,7 +8,8 @@ from certificates.errors import InputError
 from certificates.fields import Field
 from certificates.logic.definitions import Equation, check_definitions, reach, read_definition
 from certificates.logic.evaluation import exactly
-from certificates.logic.instances import Instance, varies
+from certificates.logic.independence import varies
+from certificates.logic.instances import Instance
 from certificates.logic.notation import ONE, TRUE, both, either, eq, lam, log, nat, sqrt, total
 from certificates.logic.notions import has_derivative
 from certificates.logic.obligations import obligations

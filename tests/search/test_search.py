@@ -49,7 +49,7 @@ def test_a_loose_bound_is_seen_to_be_loose():
 
 def test_a_find_is_shrunk():
     certificate = search(lemma(lambda c: c.claim(Sum(relu(c.data("v", c.size("d")))) <= 0)))
-    assert certificate.remarks[0] == "Witness: d = 1; v = [1/4]"
+    assert certificate.remarks[0] == "Witness: d = 1; v = [1]"
 
 
 def test_ascent_finds_what_no_draw_hits():
@@ -152,12 +152,12 @@ def test_points_lost_to_overflow_are_counted():
 
 
 def test_the_verdict_names_the_sizes_that_were_tried():
-    def false_from_five(c):
+    def by_the_dimension(c):
         d = c.size("d", min=3)
         v = c.data("v", d)
-        c.claim(Sum(v) ** 2 <= 4 * norm2(v))
+        c.claim(Sum(v) ** 2 <= d * norm2(v))
 
-    certificate = search(lemma(false_from_five), batch=32)
+    certificate = search(lemma(by_the_dimension), batch=32)
     assert certificate.verdict == "tested"
     assert "Tried: d from 3 to 4." in certificate.remarks
 

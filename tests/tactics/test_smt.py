@@ -10,7 +10,7 @@ import z3
 
 from certificates.logic.notation import eq
 from certificates.logic.terms import variable
-from symbolic.tactics.unrolling import solve
+from symbolic.tactics.instances.solving import solve
 from verify import lemma, prove
 
 
@@ -89,4 +89,4 @@ def test_ctrl_c_in_a_nonlinear_query_is_raised(monkeypatch):
     x, y, z = map(variable, "xyz")
     hard = [eq(x**5 + y**4 * z, 3), eq(x * y * z**3 - y**7, 2), x * x + y * y + z * z <= 30]
     with pytest.raises(KeyboardInterrupt):
-        solve([], {x: [], y: [], z: []}, hard)
+        solve(hard)

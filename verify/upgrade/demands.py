@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from certificates.fields import Field
 from certificates.logic.definitions import is_plain
-from certificates.logic.instances import Instance, first_entries
+from certificates.logic.independence import first_entries
+from certificates.logic.instances import Instance
 from certificates.logic.kernel import Theorem
 from certificates.logic.normal import normal
 from certificates.logic.notation import TRUE, both, implies, is_index, negation

@@ -13,11 +13,10 @@ from certificates.errors import LimitError
 from certificates.logic.normal import normal, polynomial_term
 from certificates.logic.notation import ZERO, eq, negation
 from certificates.logic.terms import REAL, Term, as_term, spine, substitute, subterms, transform
-from symbolic.tactics import unrolling
+from symbolic.tactics.instances.solving import solve
 from symbolic.tactics.prover import Prover
 from symbolic.tactics.rules import assume
 from symbolic.tactics.session import Session
-from symbolic.tactics.smt import own_options
 from symbolic.tactics.squares import faces
 from symbolic.tactics.squares.attempts import attempts
 from symbolic.tactics.squares.families import Instances, Strict
@@ -54,9 +53,8 @@ class _Line:
         return self.unknowns[part]
 
     def solved(self, formulas: list[Term]) -> dict[Term, Term] | None:
-        with own_options():
-            model = unrolling.solve((), {name: [] for name in self.unknowns.values()}, formulas)
-        return None if model is None else {name: as_term(entries[()]) for name, entries in model.items()}
+        model = solve(formulas)
+        return None if model is None else {name: as_term(value) for name, value in model.items()}
 
     def samples(self, model: Mapping[Term, Term]) -> Samples:
         def number(term: Term) -> Fraction:

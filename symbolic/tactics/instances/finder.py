@@ -1,0 +1,101 @@
+"""The searches that a lemma needs, each with its budget."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from certificates.errors import InputError
+from certificates.logic.instances import Instance
+from certificates.logic.normal import normal
+from certificates.logic.notation import TRUE, both, negation
+from certificates.logic.obligations import Obligation, obligations
+from certificates.logic.statement import Statement
+from certificates.logic.terms import Term
+from symbolic.tactics.instances.confirming import Confirmed, Confirmer, Strengthening, Suggestion
+from symbolic.tactics.instances.guessing import ROUNDS, Guesser
+from symbolic.tactics.instances.variations import with_variations
+from symbolic.tactics.obligations import is_shown, routinely
+from symbolic.tactics.prover import stated_prover
+from symbolic.tactics.session import Session
+
+PROOF_ATTEMPTS = 6
+UNDEFINED_SECONDS = 2
+SHARE = 1 / 5
+"""Of a lemma's seconds, for one full search."""
+
+
+class Finder:
+    def __init__(
+        self, statement: Statement, session: Session, strengthened: Strengthening = lambda prover: prover
+    ) -> None:
+        self._statement, self._session = statement, session
+        self._confirmer = Confirmer(statement, session, strengthened)
+        self._denial = negation(both(*statement.conclusions))
+
+    def example(self, suggestions: Sequence[Suggestion]) -> Confirmed | None:
+        return self._search(suggestions[0] if suggestions else Suggestion({}), TRUE)
+
+    def examples(self, first: Confirmed, suggestions: Sequence[Suggestion]) -> list[Confirmed]:
+        """With the user's later ones, and those that the checker asks of the weights. Raises `Tied`."""
+        found = [first]
+        for suggestion in suggestions:
+            later = self._search(
+                Suggestion(first.instance.values | suggestion.values, suggestion.scope), TRUE
+            )
+            if later is None:
+                raise InputError("one of the later examples is not seen to meet the hypotheses")
+            found.append(later)
+        return with_variations(found, self._confirmer)
+
+    def witness(
+        self, suggestions: Sequence[Suggestion] = (), *, seconds: float | None = None
+    ) -> Confirmed | None:
+        found = (self._search(each, self._denial, seconds) for each in suggestions or [Suggestion({})])
+        return next(filter(None, found), None)
+
+    def evident_witness(self, examples: Sequence[Suggestion], *, briefly: bool) -> Confirmed | None:
+        """A search short enough to come before a proof. It begins with the user's examples of the hypotheses."""
+        for example in filter(self._is_complete, examples):
+            self._confirmer.proofs_left = 1
+            if found := self._confirmer.guessed(example.values, self._denial, refuting=True):
+                return found
+        seconds, rounds, proofs = (0.01, 1, 0) if briefly else (0.2, 2, 1)
+        return self._guessed(Suggestion({}), self._denial, seconds, rounds, proofs)
+
+    def undefined(self) -> tuple[Instance, Obligation] | None:
+        """Values that meet the hypotheses, and an obligation that fails there."""
+        confirmer, asked = self._confirmer, obligations(self._statement)
+        shown = {
+            normal(each.conclusion)
+            for each in routinely(asked, stated_prover(self._statement, self._session))
+        }
+        left = [obligation for obligation in asked if not is_shown(obligation, shown)]
+        confirmer.proofs_left = PROOF_ATTEMPTS
+        for obligation in left:
+            failure = negation(obligation.formula)
+            guesser = Guesser(confirmer.problem(failure, {}), self._session)
+            for values in guesser.guesses(UNDEFINED_SECONDS / len(left), 3):
+                if confirmer.evidently(failure, values) and (found := confirmer.guessed(values)):
+                    return found.instance, obligation
+        return None
+
+    def _is_complete(self, suggestion: Suggestion) -> bool:
+        return len(suggestion.values) == len(self._statement.variables)
+
+    def _search(self, suggestion: Suggestion, wanted: Term, seconds: float | None = None) -> Confirmed | None:
+        if self._is_complete(suggestion):
+            return self._confirmer.given(suggestion, wanted, refuting=wanted is self._denial)
+        return self._guessed(
+            suggestion, wanted, seconds or self._session.seconds * SHARE, len(ROUNDS), PROOF_ATTEMPTS
+        )
+
+    def _guessed(
+        self, suggestion: Suggestion, wanted: Term, seconds: float, rounds: int, proofs: int
+    ) -> Confirmed | None:
+        confirmer = self._confirmer
+        confirmer.proofs_left = proofs
+        problem = confirmer.problem(wanted, suggestion.values)
+        problem = replace(problem, hypotheses=[*problem.hypotheses, *suggestion.lengths])
+        for values in Guesser(problem, self._session).guesses(seconds, rounds):
+            if found := confirmer.guessed(values, wanted, refuting=wanted is self._denial):
+                return found
+        return None

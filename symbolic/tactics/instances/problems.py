@@ -1,0 +1,75 @@
+"""What a search is asked: values under which the hypotheses and one more formula hold."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+from certificates.logic.definitions import Definition, Equation
+from certificates.logic.kernel import Theorem
+from certificates.logic.notation import index_bound, split_guard
+from certificates.logic.spaces import Space
+from certificates.logic.terms import REAL, Term, fresh, make, subterms
+from symbolic.tactics.instances.values import Values
+from symbolic.tactics.rules import assume, axiom, discharge, specialize
+
+
+@dataclass(frozen=True)
+class Problem:
+    spaces: Mapping[Term, Space | None]
+    """Of each variable. One that a quantifier bound has none."""
+    definitions: Sequence[Definition]
+    hypotheses: Sequence[Term]
+    wanted: Term
+    fixed: Values = field(default_factory=dict)
+
+    def given(self, values: Values) -> list[Definition]:
+        return [*((Equation(name, value),) for name, value in values.items()), *self.definitions]
+
+    @cached_property
+    def _parts(self) -> list[Term]:
+        bodies = (part for group in self.definitions for equation in group for part in equation.parts)
+        return list(subterms(*self.hypotheses, self.wanted, *bodies))
+
+    @cached_property
+    def naturals(self) -> set[Term]:
+        return {part.args[0] for part in self._parts if part.op == "nat"} & self.spaces.keys()
+
+    @cached_property
+    def constants(self) -> list[Fraction]:
+        """The sizes of the numbers that are written in it, and of their inverses."""
+        written = {abs(part.data) for part in self._parts if part.op == "num" and part.data}
+        return sorted(written | {1 / value for value in written})
+
+
+def range_of(quantified: Term) -> Term | None:
+    """n, for a quantifier over the naturals below n."""
+    index = fresh(quantified.args[0].sort[1])
+    guard, _ = split_guard(quantified.op, quantified.args[0](index))
+    return index_bound(guard, index) if index.sort == REAL else None
+
+
+def _is_finite(formula: Term) -> bool:
+    return all(range_of(part) is not None for part in subterms(formula) if part.op in ("forall", "exists"))
+
+
+class Opening:
+    """Puts values in place of “there is” and “not for all”, with theorems that lead back to the formula."""
+
+    def __init__(self, choose: Callable[[Term], Term]) -> None:
+        self._choose = choose
+        self.links: list[Theorem] = []
+
+    def of(self, formula: Term, holds: bool = True) -> Term:
+        op, args = formula.op, formula.args
+        if op in ("and", "or", "not", "implies"):
+            flips = op in ("not", "implies")
+            return make(op, *(self.of(arg, holds != (flips and not k)) for k, arg in enumerate(args)))
+        if op != ("exists" if holds else "forall") or _is_finite(formula):
+            return formula
+        value = self._choose(args[0])
+        if holds:
+            self.links.append(axiom("exists_intro", args[0], value))
+        else:
+            self.links.append(discharge(formula, specialize(assume(formula), value)))
+        return self.of(args[0](value), holds)
