@@ -71,7 +71,7 @@ class TableEvaluator(Evaluator):
 
     def _at_block(self, start: int, rows: int, at: Callable[[Value], Result]) -> Result:
         indices = self._atoms.column(Column(range(start, start + rows), Fraction(1)))
-        self._block = Block(indices.terms, Fraction(start), rows)
+        self._block = Block(indices.terms, 1, Fraction(start), rows)
         try:
             return at(self._block)
         finally:
@@ -144,8 +144,10 @@ class TableEvaluator(Evaluator):
     def _shifted(self, value: Value) -> Value:
         """The block's indices plus a number are a block still."""
         block = self._block
-        if block and isinstance(value, Form) and {m: c for m, c in value.terms.items() if m} == block.terms:
-            return Block(value.terms, block.start + value.terms.get((), 0), block.rows)
+        if not (block and isinstance(value, Form) and value.denominator == 1):
+            return value
+        if {monomial: c for monomial, c in value.terms.items() if monomial} == block.terms:
+            return Block(value.terms, 1, block.start + value.terms.get((), 0), block.rows)
         return value
 
     def _times(self, first: Value, second: Value) -> Value:

@@ -16,9 +16,9 @@ from certificates.linear_algebra import is_positive_semidefinite
 from certificates.logic.evaluation import Undecided
 from certificates.logic.work import spend
 
-MAX_BITS = 2**17
+MAX_BITS = 2**19
 MAX_UNKNOWNS = 250
-MAX_ELIMINATION = 100**5 * 500**2
+MAX_ELIMINATION = 100**5 * 600**2
 """The order of a matrix to the fifth, times the square of its entries' bits: a few minutes."""
 ROWS_PER_STEP = 32
 
@@ -26,41 +26,64 @@ Monomial = tuple[int, ...]
 """Sorted. A column has a number from 0 up, and an unknown one below 0."""
 
 
-def charged(value: Fraction) -> Fraction:
-    bits = value.numerator.bit_length() + value.denominator.bit_length()
-    spend(1 + (bits // 1024) ** 2)
+def _charge(numbers: int, bits: int) -> None:
+    """For a product or a division of each."""
+    spend(numbers * (1 + (bits // 2048) ** 2))
     if bits > MAX_BITS:
         raise LimitError(f"a number is past the limit of {MAX_BITS:,} bits")
+
+
+def charged(value: Fraction) -> Fraction:
+    _charge(4, value.numerator.bit_length() + value.denominator.bit_length())
     return value
 
 
 @dataclass(frozen=True, eq=False)
 class Form:
-    terms: dict[Monomial, Fraction]
+    """Integers over one denominator, so that the long entries of an exact minimiser cost few gcds."""
+
+    terms: dict[Monomial, int]
+    denominator: int
+
+    @property
+    def bits(self) -> int:
+        return max(map(int.bit_length, [self.denominator, *self.terms.values()]))
 
 
 Exact = Form | Fraction
 
 
-def _terms(value: Exact) -> dict[Monomial, Fraction]:
-    return value.terms if isinstance(value, Form) else {(): value}
+def _form(value: Exact) -> Form:
+    return value if isinstance(value, Form) else Form({(): value.numerator}, value.denominator)
 
 
-def _collected(parts: Iterable[tuple[Monomial, Fraction]]) -> Exact:
-    terms: dict[Monomial, Fraction] = {}
+def _collected(parts: Iterable[tuple[Monomial, int]], denominator: int) -> Exact:
+    terms: dict[Monomial, int] = {}
     for monomial, coefficient in parts:
-        terms[monomial] = charged(terms[monomial] + coefficient if monomial in terms else coefficient)
-    terms = {monomial: coefficient for monomial, coefficient in terms.items() if coefficient}
-    return Form(terms) if terms.keys() - {()} else terms.get((), Fraction(0))
+        terms[monomial] = terms.get(monomial, 0) + coefficient
+    _charge(4 + len(terms), Form(terms, denominator).bits)
+    if not any(coefficient for monomial, coefficient in terms.items() if monomial):
+        return Fraction(terms.get((), 0), denominator)
+    common = math.gcd(denominator, *terms.values())
+    return Form({monomial: c // common for monomial, c in terms.items() if c}, denominator // common)
 
 
 def total(values: Iterable[Exact]) -> Exact:
-    return _collected(part for value in values for part in _terms(value).items())
+    parts, common = [*map(_form, values)], 1
+    for part in parts:
+        common = math.lcm(common, part.denominator)
+        _charge(len(part.terms), common.bit_length() + part.bits)
+    scaled = ((part.terms, common // part.denominator) for part in parts)
+    return _collected(((m, c * scale) for terms, scale in scaled for m, c in terms.items()), common)
 
 
 def product(first: Exact, second: Exact) -> Exact:
-    pairs = ((m, a, n, b) for m, a in _terms(first).items() for n, b in _terms(second).items())
-    return _collected((tuple(sorted(m + n)), a * b) for m, a, n, b in pairs)
+    left, right = _form(first), _form(second)
+    _charge(len(left.terms) * len(right.terms), left.bits + right.bits)
+    pairs = ((m, a, n, b) for m, a in left.terms.items() for n, b in right.terms.items())
+    return _collected(
+        ((tuple(sorted(m + n)), a * b) for m, a, n, b in pairs), left.denominator * right.denominator
+    )
 
 
 class Atoms:
@@ -69,55 +92,56 @@ class Atoms:
     def __init__(self) -> None:
         self._columns: list[Column] = []
         self._numbers: dict[int, int] = {}
-        self._sums: dict[Monomial, Fraction] = {}
+        self._sums: dict[Monomial, int] = {}
         self._signs: dict[tuple[tuple[Fraction, ...], ...], bool] = {}
         self._unknowns = 0
 
     def column(self, column: Column) -> Form:
+        """The atom is the column's counts."""
         if id(column) not in self._numbers:
             self._numbers[id(column)] = len(self._columns)
             self._columns.append(column)
-        return Form({(self._numbers[id(column)],): Fraction(1)})
+        return Form({(self._numbers[id(column)],): column.unit.numerator}, column.unit.denominator)
 
     def unknown(self) -> Form:
         self._unknowns += 1
-        return Form({(-self._unknowns,): Fraction(1)})
+        return Form({(-self._unknowns,): 1}, 1)
 
-    def _product(self, monomial: Monomial, rows: int) -> tuple[Iterable[int], Fraction]:
-        columns = [self._columns[atom] for atom in monomial]
-        spend(rows * (1 + len(columns)) ** 2 // (8 * ROWS_PER_STEP))
-        counts: list[Iterable[int]] = [column.counts for column in columns] or [[1] * rows]
-        return reduce(lambda a, b: map(mul, a, b), counts), math.prod(
-            (c.unit for c in columns), start=Fraction(1)
-        )
+    def _product(self, monomial: Monomial, rows: int) -> Iterable[int]:
+        spend(rows * (1 + len(monomial)) ** 2 // (8 * ROWS_PER_STEP))
+        counts: list[Iterable[int]] = [self._columns[atom].counts for atom in monomial] or [[1] * rows]
+        return reduce(lambda a, b: map(mul, a, b), counts)
 
     def summed(self, value: Exact, rows: int) -> Exact:
         """Over the rows. Every column in the value must have that many."""
 
-        def part(monomial: Monomial, coefficient: Fraction) -> tuple[Monomial, Fraction]:
+        def part(monomial: Monomial, coefficient: int) -> tuple[Monomial, int]:
             unknowns, columns = tuple(a for a in monomial if a < 0), tuple(a for a in monomial if a >= 0)
             if columns and columns not in self._sums:
-                counts, unit = self._product(columns, rows)
-                self._sums[columns] = sum(counts) * unit
+                self._sums[columns] = sum(self._product(columns, rows))
             return unknowns, coefficient * (self._sums[columns] if columns else rows)
 
-        return _collected(part(*term) for term in _terms(value).items())
+        form = _form(value)
+        return _collected((part(*term) for term in form.terms.items()), form.denominator)
 
     def written_out(self, value: Form, rows: int) -> Column:
         """Its value in each row."""
         if any(atom < 0 for monomial in value.terms for atom in monomial):
             raise Undecided("a quantified vector stands in something that is no polynomial")
-        parts = [(*self._product(monomial, rows), weight) for monomial, weight in value.terms.items()]
-        common = math.lcm(*((unit * weight).denominator for _, unit, weight in parts))
-        spend(len(parts) * rows * (1 + common.bit_length() // 64) // ROWS_PER_STEP)
+        (monomial, weight), *others = value.terms.items()
+        if len(monomial) == 1 and not others:
+            column = self._columns[monomial[0]]
+            if column.unit == Fraction(weight, value.denominator):  # It may have its values at hand.
+                return column
+        spend(len(value.terms) * rows * (1 + value.bits // 512) // ROWS_PER_STEP)
         result = [0] * rows
-        for counts, unit, weight in parts:
-            result = [*map(add, result, map(int(unit * weight * common).__mul__, counts))]
-        return Column(result, Fraction(1, common))
+        for monomial, weight in value.terms.items():
+            result = [*map(add, result, map(weight.__mul__, self._product(monomial, rows)))]
+        return Column(result, Fraction(1, value.denominator))
 
     def is_never_negative(self, value: Exact) -> bool:
         """For all values of its unknowns, in which it is at most quadratic."""
-        terms = _terms(value)
+        terms, denominator = _form(value).terms, _form(value).denominator
         atoms = sorted({atom for monomial in terms for atom in monomial})
         if any(len(monomial) > 2 for monomial in terms) or any(atom >= 0 for atom in atoms):
             raise Undecided("a claim about all vectors is not quadratic in them")
@@ -125,11 +149,11 @@ class Atoms:
             raise LimitError(f"a claim about all vectors has more than the limit of {MAX_UNKNOWNS} entries")
         # With 1 as a last entry it is a quadratic form, of this matrix doubled.
         entries = [*((atom,) for atom in atoms), ()]
-        zero = Fraction(0)
+        _charge(len(entries) ** 2, _form(value).bits)
         matrix = tuple(
-            tuple(terms.get(tuple(sorted(a + b)), zero) * (1 + (a == b)) for b in entries) for a in entries
+            tuple(Fraction(terms.get(tuple(sorted(a + b)), 0) * (1 + (a == b)), denominator) for b in entries)
+            for a in entries
         )
-        spend(len(entries) ** 2)
         if matrix not in self._signs:
             self._signs[matrix] = _is_semidefinite(
                 matrix if any(matrix[-1]) else [row[:-1] for row in matrix[:-1]]
@@ -147,5 +171,5 @@ def _is_semidefinite(matrix: Sequence[Sequence[Fraction]]) -> bool:
         raise LimitError(
             f"a matrix of order {len(matrix)} with such long entries is past the limit on exact work"
         )
-    spend(len(matrix) ** 3 + cost // 10**8)
+    spend(len(matrix) ** 3 + cost // (4 * 10**8))
     return is_positive_semidefinite(matrix)
