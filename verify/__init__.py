@@ -39,7 +39,7 @@ _HOMES = {
         "Context Expr Fact Head Integral Lambda Lemma Maps Max Measures Min Network Pairs Propositions "
         "Reals Sum Units all_of array ceiling definition discrete every every_natural exact exists exp eye forall "
         "has_derivative identical implies indicator integrable lemma log mean natural norm2 ones outer pair "
-        "probability push_forward relu softmax some sqrt weighted zeros "
+        "probability push_forward relu softmax some sqrt symbol symbols weighted zeros "
     ),
     "symbolic.library.function_classes": "convex proximal_map smooth strongly_convex",
     "symbolic": "library",

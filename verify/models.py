@@ -21,6 +21,7 @@ from certificates.networks.weights import Transformer
 from certificates.reals import Interval
 from certificates.runs.run import Run, read_run
 from certificates.runs.task import Outcome, distance
+from numeric.rounded_weights import rounded_transformer
 from verify.certificate import Certificate
 
 Tokens = Sequence[Sequence[Fraction]]
@@ -31,6 +32,8 @@ CONTEXT_LENGTHS = (256, *[2] * 15, *[8] * 16)
 """Of the contexts drawn for a compiled map. Short ones reach the corners of the means' range."""
 # A prime, so that no float holds the tokens exactly.
 GRID = 997
+EXACT_IN_FLOATS = Fraction(1, 10**9)
+"""What floats are held against where a theorem claims an equality."""
 MEANINGS = {
     "logistic": "the log-odds of the label 1",
     "binary-test": "the mean score of the targets, each 1 at 0 or 1 and 0 far from both",
@@ -115,7 +118,11 @@ def built_model(built: object, evidence: Json) -> Model:
 def instance_model(application: Application, evidence: Json) -> Model:
     statement, data, field = application.statement, application.data, Field(evidence, "evidence")
     try:
-        transformer = application.transformer
+        exact = evidence["weights"] != "described"
+        description = application.run.description
+        transformer = (
+            application.transformer if exact else rounded_transformer(description, application.weight_values)
+        )
     except InputError as fault:
         raise InputError(f"the weights can't be written out: {fault}") from None
     bound = Bound.read(field["bounds"].elements()[0], statement)
@@ -149,7 +156,8 @@ def instance_model(application: Application, evidence: Json) -> Model:
     return Model(
         transformer,
         bound.quantity,
-        max(bound.allowed(application.evaluator(query, {})) for query in range(len(data.queries))),
+        max(bound.allowed(application.evaluator(query, {})) for query in range(len(data.queries)))
+        or EXACT_IN_FLOATS,
         len(data.queries),
         application.prompt,
         error,

@@ -30,6 +30,7 @@ PINNED = ("lasso", "logistic", "select")
 """Not yet constructions: see `verify.pinned_runs`."""
 MAX_CANDIDATES = 16
 FLOAT_RUN_SECONDS = 16
+MOST_ROUNDED_LAYERS = 1000
 OWN = "construction"
 """The problem of a user's construction."""
 
@@ -196,7 +197,7 @@ def _float_run(evidence: Json, finding: Finding) -> Sequence[Tolerance]:
     """Nothing, if the run would take long."""
     from verify.models import built_model
 
-    if evidence.get("weights") == "described" or not finding.tolerances[0].required:
+    if evidence.get("weights") == "described" and finding.result["layers"] > MOST_ROUNDED_LAYERS:
         return ()
     from verify.precision import float_runs
 

@@ -116,13 +116,14 @@ class Application:
     def _without_data(self) -> TableEvaluator:
         return self.evaluator(0, {})
 
+    @property
+    def weight_values(self) -> dict[Term, Value]:
+        return {name: self._without_data(name) for name in self.run.description.parameters.values()}
+
     @cached_property
     def transformer(self) -> Transformer:
         """The matrices. Raises `InputError` if they are irrational, or too long to write out."""
-        parameters = self.run.description.parameters.values()
-        return instantiate_bound(
-            self.run.description, {name: self._without_data(name) for name in parameters}
-        )
+        return instantiate_bound(self.run.description, self.weight_values)
 
     def prompt(self, query: int) -> list[list[Fraction]]:
         evaluate, tokens = self.evaluator(query, {}), Fraction(self.count(self.run.tokens))

@@ -110,7 +110,9 @@ class Answer:
 
 def known_states(application: Application, output: Reader, before_last: Reader) -> dict[Term, Value]:
     """Each state as far as the end of a forward pass shows it: after the last layer, and before."""
-    run, transformer = application.run, application.transformer
+    run, places, width = application.run, dict[str, range](), 0
+    for slot, size in run.description.slots:
+        places[slot] = range(width, width := width + application.count(size))
     repeats = [application.count(stage.repeat) for stage in run.description.stages]
     final = {slot: term.args[0] for slot, term in run.unrolled[1][-1][0].items() if term.op == "app"}
 
@@ -127,7 +129,7 @@ def known_states(application: Application, output: Reader, before_last: Reader) 
             return lambda token: lambda coordinate: entry(read, token, coordinate)
 
         def entry(read: Reader, token: Value, coordinate: Value) -> Interval:
-            coordinates = transformer.coordinates(slot)
+            coordinates = places[slot]
             is_token = isinstance(token, Block) or token in range(application.count(run.tokens))
             if not is_token or coordinate not in range(len(coordinates)):
                 raise Undecided("the enclosure has no such entry")

@@ -63,14 +63,14 @@ def instantiate(description: Description, values: Values) -> Transformer:
 
 def instantiate_bound(description: Description, bound: Mapping[Term, Value]) -> Transformer:
     with work.limited(MAX_WORK):
-        return _Builder(description, bound).transformer()
-
-
-class _Builder:
-    def __init__(self, description: Description, bound: Mapping[Term, Value]) -> None:
-        self._description, self._bound = description, bound
         # Weights may use a count, so the precision is one that decides every ceiling `exactly` decides.
-        self._evaluate = Evaluator(bound, description.definitions, digits=1500)
+        evaluate = Evaluator(bound, description.definitions, digits=1500)
+        return Builder(description, bound, evaluate).transformer()
+
+
+class Builder:
+    def __init__(self, description: Description, bound: Mapping[Term, Value], evaluate: Evaluator) -> None:
+        self._description, self._bound, self._evaluate = description, bound, evaluate
         self._sizes: dict[Term, int] = {}
         self._entries: dict[Term, Value] = {}
         self._start, self._width = {}, 0
@@ -107,6 +107,9 @@ class _Builder:
         value = self._entries[entry]
         for index, position in zip(INDICES, indices, strict=True):
             value = value(Fraction(position)) if index in entry.free else value
+        return self._weight(value)
+
+    def _weight(self, value: Value) -> Fraction:
         if not isinstance(value, Fraction):
             raise InputError("a weight is irrational")
         return value

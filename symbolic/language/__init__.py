@@ -2,7 +2,7 @@
 
 from symbolic.language.context import Context
 from symbolic.language.definitions import definition
-from symbolic.language.expressions import Expr, Reals, array, exact, identical
+from symbolic.language.expressions import Expr, Reals, array, exact, identical, symbol, symbols
 from symbolic.language.functions import (
     Integral,
     Lambda,
@@ -92,6 +92,8 @@ __all__ = [
     "softmax",
     "some",
     "sqrt",
+    "symbol",
+    "symbols",
     "weighted",
     "zeros",
 ]

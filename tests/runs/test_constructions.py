@@ -83,7 +83,7 @@ def test_printed_layer_counts(case):
 def test_layer_counts_side_by_side(kappa, counts):
     values = VALUES | {"alpha": F(1, kappa), "beta": F(1), "lambda": F(0), "B_w": 1, "eps": F(1, 10**6)}
     values |= parameter_values(Field(newton_schulz_schedule(F(1, kappa), F(1), F(0), F(2, 10**6))))
-    assert [depth(each.network.description, values) for each in RIDGE.methods] == counts
+    assert [depth(each.description, values) for each in RIDGE.methods] == counts
 
 
 @pytest.mark.parametrize("case", REFERENCE["exact_cases"], ids=lambda case: case["problem"])

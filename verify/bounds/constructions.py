@@ -19,4 +19,4 @@ def derive(construction: Construction, given: Values) -> Json:
             f"These are the sizes of the network in {construction.theorem.id}, which is {verdict}."
         )
     numbers = {key: value for key, value in values.items() if isinstance(value, Fraction)}
-    return compare({construction.id: Method(construction.network, [])}, numbers, remarks)
+    return compare({construction.id: Method(construction, [])}, numbers, remarks)

@@ -19,6 +19,7 @@ from certificates.reals import Interval, number_text, round_up
 from symbolic.language import Expr, Lemma, Network
 from verify.arguments import spelled_kappa
 from verify.bounds.logarithms import whole_ratio
+from verify.construction import Construction
 
 Values = Mapping[str, Fraction]
 
@@ -41,7 +42,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Method:
-    network: Network
+    network: Network | Construction
     steps: Sequence[Step]
     norm: Expr | None = None
     """A bound on the parameter norm. Give its proof as one of the steps."""

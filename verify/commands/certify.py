@@ -206,7 +206,7 @@ def _show(certificate: "Certificate", out: Path | None) -> None:
     more = len(predictions) - SHOWN_PREDICTIONS
     shown = ", ".join(predictions[:SHOWN_PREDICTIONS]) + (f", and {more:,} more" if more > 0 else "")
     rows.append((f"predicted {'log-odds' if evidence['problem'] == 'logistic' else data['target']}", shown))
-    print_table(["", ""], rows)
+    print_table(["", ""], [row for row in rows if row[1] != ""])
     say()
     checks = [*certificate.document["tolerances"], *certificate.document.get("float_runs", ())]
     print_table(
@@ -239,8 +239,6 @@ def _about_floats(document: Json) -> str:
     if runs := document.get("float_runs"):
         lost = "In float64 these weights lose ε. The certificate is about real arithmetic."
         return "" if runs[0]["met"] else lost + advice
-    if not Fraction(document["tolerances"][0]["required"]):
-        return ""
     skipped = "The float64 run was skipped, since it would take long."
     values = document["evidence"]["parameters"]
     if document["evidence"]["problem"] != "ridge":

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import verify
 from certificates.errors import InputError
 from certificates.logic.statement import Statement
+from certificates.networks.description import Description
 from symbolic.language import Expr, Lemma, Network
 from verify.arguments import Number
 from verify.construction.table import Table
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 class Construction:
     """What `bounds`, `certify` and `export` need of a transformer. Sizes and weights need only the network."""
 
-    network: Network
+    network: Network | None = None
+    """It may be left out where the theorem builds it."""
     theorem: Lemma | None = None
     """It runs the network once, and claims `abs(output - reference) <= bound` or `output == reference`."""
     fit: Callable[[Table], Mapping[str, Any]] | None = None
@@ -47,7 +49,7 @@ class Construction:
     """By default the theorem's id."""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.network, Network):
+        if not isinstance(self.network, Network) and (self.network is not None or self.theorem is None):
             raise InputError(f"a Construction takes a Network first, not a {type(self.network).__name__}")
         if not isinstance(self.theorem, Lemma | None):
             raise InputError("theorem must be a function under @lemma, and not the result of proving it")
@@ -75,18 +77,23 @@ class Construction:
     def statement(self) -> Statement:
         """The theorem's, once it is seen to be about this network."""
         statement = self.lemma.statement
-        if [run.description.sha256 for run in statement.passes] != [self.network.description.sha256]:
+        run = [each.description.sha256 for each in statement.passes]
+        if len(run) != 1 or (self.network is not None and run != [self.network.description.sha256]):
             raise InputError(
                 f"the theorem {self.lemma.id} is not about this network: it must run it once, and no other"
             )
         return statement
+
+    @property
+    def description(self) -> Description:
+        return self.statement.passes[0].description if self.network is None else self.network.description
 
     def bounds(self, **values: Number) -> "Bounds":
         """As `derive_bounds`."""
         return verify.derive_bounds(self, **values)
 
     def weights(self, **values: Any) -> "Transformer":
-        """The exact matrices at these constants, for `forward`. `to_torch` takes the same."""
+        """The matrices at these constants, for `forward`. Irrational and very long entries get 50 digits."""
         from verify.construction.constants import weights_of
 
         return weights_of(self, values)

@@ -16,8 +16,9 @@ from certificates.logic.evaluation import Undecided, Value
 from certificates.logic.layout import statement_printer
 from certificates.logic.statement import Statement
 from certificates.logic.terms import Term
-from certificates.networks.instantiation import instantiate
+from certificates.networks.instantiation import bind
 from certificates.networks.weights import Transformer
+from numeric.rounded_weights import rounded_transformer
 from verify.arguments import spelled_kappa
 from verify.construction.values import Missing, Values, parameters_of, scheduled, stated, written
 
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 def _keys(construction: "Construction") -> list[str]:
     if construction.theorem:
         return parameters_of(construction.statement)
-    return [*construction.network.description.parameters]
+    return [*construction.description.parameters]
 
 
 def completed(construction: "Construction", given: Values) -> tuple[Values, list[str]]:
@@ -86,7 +87,7 @@ def _value(field: Field, shape: list[int]) -> Value:
 
 
 def weights_of(construction: "Construction", given: Mapping[str, Any]) -> Transformer:
-    values, description = completed(construction, stated(given))[0], construction.network.description
+    values, description = completed(construction, stated(given))[0], construction.description
     if missing := [name for name in description.parameters if name not in values]:
         wanted = (
             [key for key in _keys(construction) if key not in values] if construction.schedule else missing
@@ -95,4 +96,4 @@ def weights_of(construction: "Construction", given: Mapping[str, Any]) -> Transf
             f"the weights depend on constants that have no value: {', '.join(wanted)}. State them, like "
             f"{wanted[0]}=2 (on the command line, --set {wanted[0]}=2), or certify the construction on a table"
         )
-    return instantiate(description, values)
+    return rounded_transformer(description, bind(description, values))

@@ -52,7 +52,7 @@ class Instance:
 
     @cached_property
     def layers(self) -> int:
-        return depth(self.construction.network.description, self.values)
+        return depth(self.construction.description, self.values)
 
     def evidence(self, theorem: Json, data: Json, *, problem: str, weights: str = "enclosed") -> Json:
         construction, statement = self.construction, self.construction.statement

@@ -31,7 +31,7 @@ def _method(run: Field, methods: Iterable[Construction]) -> Construction:
         stored = read_description(run["description"]).sha256
     run["description"].require(stored == run["description_sha256"].text(), "does not have the stated hash")
     for method in methods:
-        if (method.id, method.network.description.sha256) == (run["method"].text(), stored):
+        if (method.id, method.description.sha256) == (run["method"].text(), stored):
             return method
     run["description_sha256"].reject(f"is not the hash of the construction {run['method'].text()}")
 
