@@ -138,6 +138,11 @@ class Context(Steps):
             )
 
     def _placed(self, part: Placed) -> Placed:
+        if isinstance(part, Term) and any(name.data.startswith("%") for name in part.free):
+            raise InputError(
+                "this uses a bound variable outside its function, or a map whose shape depends on its argument; "
+                "write such a map with @definition"
+            )
         self.places.setdefault(part, self._locate())
         return part
 

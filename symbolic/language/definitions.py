@@ -74,10 +74,15 @@ def _define(body: Body, shapes: dict[str, str | Space]) -> Shared:
         for shape in given
     ]
 
+    points = [Expr(fresh(space.sort), space) for space in spaces]
+    if not (title := spelled(body.__name__.lstrip("_"))):
+        raise InputError(
+            f"{body.__name__} cannot name a definition: use up to 32 ASCII letters, digits and _"
+        )
+
     @cache
     def generic() -> tuple[Term, Space]:
         """Its name, as a function of the sizes and then of the arguments; and the space of its values."""
-        points = [Expr(fresh(space.sort), space) for space in spaces]
         call = inspect.BoundArguments(signature, OrderedDict(zip(signature.parameters, points, strict=True)))
         value = unsettled(body(*call.args, **call.kwargs))
         term = (value[...] if value.shape else value).written
@@ -87,7 +92,7 @@ def _define(body: Body, shapes: dict[str, str | Space]) -> Shared:
         ]
         for point, name in reversed(named):
             term = bound(point, term, spelled(name))
-        group = shared(body.__name__, term)
+        group = shared(title, term)
         return _SHARED.setdefault(group[0].name, group)[0].name, value.space
 
     def applied(*arguments: Value, **named: Value) -> Expr:
@@ -111,6 +116,7 @@ def _define(body: Body, shapes: dict[str, str | Space]) -> Shared:
             require_same(expected, value.space.shape, f"the argument {parameter} of {body.__name__}")
         name, space = generic()
         term = name(*map(found.__getitem__, sizes.values()), *(value.written for value in values))
+        found |= {point.written: value.written for point, value in zip(points, values, strict=True)}
         return Expr(term, space.changed(lambda size: substitute(size, found)))
 
     return Shared(body, applied, lambda: generic()[0])

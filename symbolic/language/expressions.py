@@ -124,8 +124,8 @@ class Expr(Unevaluated):
             at = [start if size is None else _offset(next(free).written, start) for start, size in picks]
             value = self.written(*at)
             # The checker knows the shape of what has a name. That of a computed array would be lost here.
-            for (index, length), size in zip(picks, shape, strict=True):
-                if length is None and self.written.op == "over":
+            for index, (_, length), size in zip(at, picks, shape, strict=True):
+                if length is not size and self.written.op == "over":
                     value = read_at(value, index, size)
             return value
 

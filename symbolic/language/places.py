@@ -19,6 +19,8 @@ class Located(InputError):
 def _users_line(innermost_first: Iterable[tuple[FrameType, int]]) -> str:
     for frame, line in innermost_first:
         path = Path(frame.f_code.co_filename)
+        if (frame.f_code.co_filename, frame.f_code.co_name) == ("<string>", "__init__"):  # A dataclass's own.
+            continue
         if not path.as_posix().startswith(_OURS) and not path.as_posix().endswith(_PYTHONS):
             return f"{path.name}:{line}"
     return ""

@@ -15,11 +15,14 @@ from symbolic.lemmas import compiler_remainders
 from verify import (
     Head,
     Integral,
+    Maps,
     Measures,
     Network,
     Reals,
+    Sum,
     Units,
     ceiling,
+    check,
     every,
     exp,
     integrable,
@@ -27,6 +30,7 @@ from verify import (
     log,
     probability,
     prove,
+    softmax,
     some,
     sqrt,
 )
@@ -99,6 +103,40 @@ def _quantifiers(c):
     x = c.data("x", n)
     c.assume(every(n, lambda i: x[i] > 0), some(n, lambda i: x[i] > 1))
     c.claim(some(n, lambda i: x[i] > 5))
+
+
+@lemma
+def _equal_images(c, same=True):
+    d = c.size("d")
+    f, u, v = c.data("f", Maps(Reals(d), Reals())), c.data("u", d), c.data("v", d)
+    c.assume(u == v if same else u <= v)
+    c.claim(f(u) == f(v))
+
+
+@lemma
+def _softmax_adds_up(c, total=1):
+    c.claim(Sum(softmax(c.data("s", c.size("n")))) == total)
+
+
+@pytest.mark.coq
+@pytest.mark.parametrize(
+    ("make", "verdict"),
+    [
+        (lambda: prove(_equal_images), "proved"),
+        (lambda: prove(_equal_images.variant(same=False)), "refuted"),
+        (lambda: prove(_softmax_adds_up), "proved"),
+        (lambda: prove(_softmax_adds_up.variant(total=2)), "refuted"),
+        (lambda: check(ROOT / "tests/data/format-1/odd-numbers-add-up-to-squares.json"), "proved"),
+        (lambda: check(ROOT / "tests/data/format-1/users/wrong-sign.json"), "refuted"),
+    ],
+    ids=["map", "map refuted", "softmax", "softmax refuted", "upgraded", "upgraded witness"],
+)
+def test_shapes_shared_definitions_and_old_files(with_model, make, verdict):
+    certificate = make()
+    assert certificate.verdict == verdict
+    run = with_model(to_coq(certificate.document))
+    assert (run.returncode, run.stderr) == (0, "")
+    assert unexpected_assumptions(run.stdout, []) == set()
 
 
 @pytest.mark.coq

@@ -158,6 +158,19 @@ def n_ones_add_up_to_any_k(c):
     c.claim(Sum(ones(n)[:k]) == k)
 
 
+@needs("< n")
+def a_slice_that_takes_its_size_from_another_array(c):
+    n, k = c.sizes("n k")
+    c.claim(ones(k) @ ones(n)[:k] == k)
+
+
+@needs("< m")
+def a_slice_of_a_slice(c):
+    (n, x), (m, k) = vector(c), c.sizes("m k")
+    c.assume(m <= n, k <= n)
+    c.claim(x[:k] == x[:m][:k])
+
+
 @needs("k < n")
 def the_argument_of_a_defined_map(c):
     n, k = c.sizes("n k")
@@ -402,11 +415,21 @@ def test_a_definition_takes_arguments_as_its_function_does():
     def row_sums(A):
         return A[:, 0] + A[:, 1]
 
+    @definition(v="n")
+    def _head(v, k):
+        return v[:k]
+
     def body(c):
+        c.claim(Sum(_head(ones(3), 2)) == 2)
         c.claim(affine(3) == 7, affine(3, slope=1) == 4, row_sums(ones(c.size("n"), 2)) == 2)
 
     assert decided(body).verdict == "proved"
     with pytest.raises(InputError, match="shapes do not match"):
         row_sums(ones(2, 3))
     with pytest.raises(InputError, match="no shape of an argument"):
-        definition(v=3)(lambda v: v)
+        definition(v=3)(entry)
+
+
+def test_a_map_whose_shape_depends_on_its_argument_is_refused_with_advice():
+    with pytest.raises(InputError, match=r"test_obligations.py:\d+: .* with @definition"):
+        decided(lambda c: c.claim(Sum(Lambda(lambda k: ones(3)[:k])(2)) == 2))
