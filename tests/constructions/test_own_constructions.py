@@ -201,7 +201,7 @@ def test_roles_follow_from_shapes(rows, labels, has_query, x, y):
 
     statement = lemma(shaped).statement
     if x is None:
-        with pytest.raises(InputError, match='roles={"features"'):
+        with pytest.raises(InputError, match=r'roles=\{"features"'):
             roles_of(statement, {})
     else:
         expected = {"features": ["features", *x], "targets": ["targets", *y]}
