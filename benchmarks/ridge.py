@@ -1,35 +1,34 @@
 """Certifying ridge regression against a plain float64 forward pass, as ratios in one run.
 
-    python benchmarks/ridge.py
+    python benchmarks/ridge.py [--against CHECKOUT] [--wide]
 
-Each contender counts with its best CPU time on one thread. The second table runs the whole command, once for
-each number of rows, in a process of its own.
+Each contender counts with its best CPU time on one thread. The second table runs the commands, each in a process
+of its own. `--against` runs those of another checkout too. `--wide` takes 50 features in place of 10.
 """
 
+import argparse
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from certificates.enclosure.forward import enclose
-from certificates.fields import Field
-from certificates.runs.run import read_run
 from numeric.forward import forward
-from numeric.forward.dense import Dense
 from verify.certificate import check
+from verify.models import model_of
 from verify.regression import certify
 from verify.terminal import print_table, say
 
-DIABETES = Path(__file__).parents[1] / "examples" / "diabetes.csv"
+ROOT = Path(__file__).parents[1]
+DIABETES = ROOT / "examples" / "diabetes.csv"
 WIDTH = Fraction(1, 10**30)
-ROWS = (5_000, 15_000, 50_000)
+ROWS = (5_000, 50_000)
 
 
 def best_time(work: Callable[[], object], repeats: int) -> float:
@@ -42,6 +41,8 @@ def best_time(work: Callable[[], object], repeats: int) -> float:
 
 
 def against_floats(folder: Path) -> None:
+    from numeric.forward.dense import Dense
+
     path = folder / "ridge.json"
     certificate = certify(
         "ridge",
@@ -53,7 +54,7 @@ def against_floats(folder: Path) -> None:
         method="printed",
     )
     certificate.save(path)
-    run = read_run(Field(certificate.document["evidence"]))
+    run = model_of(certificate)
     tokens = run.prompt(0)
     times = {
         "plain dense float64 pass": best_time(lambda: forward(run.transformer, tokens, Dense()), 2),
@@ -67,27 +68,54 @@ def against_floats(folder: Path) -> None:
     print_table(["", "seconds", "ratio"], [(k, f"{t:.3f}", f"{t / baseline:.3f}") for k, t in times.items()])
 
 
-def by_rows(folder: Path) -> None:
-    random, path, measured = np.random.default_rng(0), folder / "rows.csv", []
+def cost(checkout: Path, *arguments: object) -> tuple[float, float]:
+    """CPU seconds and peak megabytes of `python -m` these arguments."""
+    command, environment = (
+        [sys.executable, "-m", *map(str, arguments)],
+        os.environ | {"PYTHONPATH": str(checkout)},
+    )
+    child = subprocess.Popen(
+        command, cwd=checkout, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(command)} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (10**6 if sys.platform == "darwin" else 10**3)
+
+
+def tables(folder: Path, features: int) -> Iterator[tuple[str, Path, str]]:
+    yield "diabetes", DIABETES, "progression"
+    random, header = np.random.default_rng(0), ",".join([*(f"x{k}" for k in range(features)), "y"])
     for rows in ROWS:
-        x = random.normal(size=(rows, 10))
-        table = np.c_[x, x @ random.normal(size=10) + random.normal(size=rows)]
-        np.savetxt(path, table, "%.6f", ",", header=",".join("abcdefghijy"), comments="")
-        options = ["--target", "y", "--lambda", "0.1", "--eps", "1e-6", "--standardize"]
-        command = [sys.executable, "-m", "verify", "certify", "ridge", str(path), *options]
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            sys.exit(f"certify failed on {rows:,} rows")
-        peak = usage.ru_maxrss / (10**6 if sys.platform == "darwin" else 10**3)
-        measured.append((f"{rows:,}", f"{usage.ru_utime + usage.ru_stime:.1f}", f"{peak:.0f}"))
-    print_table(["rows of 10 features", "seconds", "peak MB"], measured)
+        x = random.normal(size=(rows, features))
+        table = np.c_[x, x @ random.normal(size=features) + random.normal(size=rows)]
+        np.savetxt(folder / "rows.csv", table, "%.6f", ",", header=header, comments="")
+        yield f"{rows:,} × {features}", folder / "rows.csv", "y"
+
+
+def by_table(folder: Path, checkouts: list[Path], features: int) -> None:
+    measured, out = [], folder / "out.json"
+    for name, path, target in tables(folder, features):
+        options = ["--target", target, "--lambda", "0.1", "--eps", "1e-6", "--standardize", "--out", out]
+        commands = ("verify", "certify", "ridge", path, *options), ("certificates", out)
+        costs = [[cost(checkout, *command) for command in commands] for checkout in checkouts]
+        for step, (ours, *others) in zip(("certify", "re-check"), zip(*costs, strict=True), strict=True):
+            ratios = [
+                f"{mine / theirs:.2f}" for other in others for mine, theirs in zip(ours, other, strict=True)
+            ]
+            measured.append((name, step, f"{ours[0]:.2f}", f"{ours[1]:.0f}", *ratios))
+    against = ["seconds, as a ratio", "MB, as a ratio"] * (len(checkouts) - 1)
+    print_table(["table", "", "seconds", "peak MB", *against], measured)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--against", type=Path, action="append", default=[])
+    parser.add_argument("--wide", action="store_true")
+    given = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = "1"
-    torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as scratch:
-        against_floats(Path(scratch))
+        # The processes come first: a child's peak memory counts its parent's at the fork.
+        by_table(Path(scratch), [ROOT, *map(Path.resolve, given.against)], 50 if given.wide else 10)
         say()
-        by_rows(Path(scratch))
+        against_floats(Path(scratch))

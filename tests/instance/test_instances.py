@@ -30,7 +30,7 @@ CONSTANTS = {
     "B_y": 1,
     "B_w": 2,
 }
-MINIMISER = [F(3, 5), F(-7, 60)]
+MINIMISER = [F(29, 50), F(-43, 300)]
 
 
 @cache
@@ -88,10 +88,10 @@ def test_the_standard_library_alone_accepts_it(tmp_path):
         ("parameters.alpha", str(F(1, 3) + F(1, 10**30)), "α"),
         ("parameters.beta", str(F(2, 3) - F(1, 10**30)), "β"),
         ("parameters.B_x", "0.999999", "B_x"),
-        ("parameters.B_w", "1.222", "B_w"),  # 2‖w*‖ = 1.2224…
+        ("parameters.B_w", "1.1948", "B_w"),  # 2‖w*‖ = 1.19489…
         ("parameters.lambda", "0.3333333333", "loss"),
         ("parameters.eps", "0", "ε"),
-        ("fitted.w_ridge.0", str(F(3, 5) + F(1, 10**30)), "loss"),
+        ("fitted.w_ridge.0", str(F(29, 50) + F(1, 10**30)), "loss"),
         ("data.training.2.2", "0.5000001", "loss"),
         ("data.queries", [["0.8", "-0.6"], ["1", "0.001"]], "for query 2"),
     ],
