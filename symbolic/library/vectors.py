@@ -3,6 +3,7 @@
 from symbolic.language import Context, Expr, Sum, lemma, norm2, ones, sqrt
 from symbolic.library.reals import order_from_squares, product_monotone
 from symbolic.library.roots import sqrt_monotone
+from symbolic.library.sums import term_below_sum
 
 
 def _two_vectors(c: Context) -> tuple[Expr, Expr]:
@@ -70,3 +71,13 @@ def norm_of_difference(c: Context) -> None:
     u, v = _two_vectors(c)
     c.claim(sqrt(norm2(u - v)) <= sqrt(norm2(u)) + sqrt(norm2(v)))
     c.use(triangle_inequality, v=-v)
+
+
+@lemma
+def entry_of_null_vector(c: Context) -> None:
+    """A vector of norm zero is zero in every entry."""
+    d, m = c.sizes("d m", min=0)
+    v = c.data("v", d)
+    c.assume(m < d, norm2(v) <= 0)
+    c.claim(v[m] == 0)
+    c.use(term_below_sum, n=d, v=v**2)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from certificates.logic.kernel import Theorem
-from certificates.logic.normal import normal, polynomial
+from certificates.logic.normal import Monomial, normal, polynomial
 from certificates.logic.terms import Term, subterms
 from symbolic.tactics.algebra import degree
 from symbolic.tactics.arithmetic import entail
@@ -50,13 +50,16 @@ class Knowledge:
         ]
         return [*self.ground, *instantiated, *signs]
 
+    def _is_curved(self, monomial: Monomial) -> bool:
+        return degree(monomial) > 1
+
     def quickly(self, goal: Term, rounds: int = 0) -> Theorem | None:
         """A side condition, by arithmetic alone."""
         goal = normal(goal)
         if (goal, rounds) not in self._shown:
             comparisons = [atom for atom in propositional_atoms(goal) if is_comparison(atom)]
             curved = any(
-                degree(monomial) > 1 for atom in comparisons for monomial in polynomial(atom.args[1])
+                self._is_curved(monomial) for atom in comparisons for monomial in polynomial(atom.args[1])
             )
             self._shown[goal, rounds] = entail(goal, self.about(goal), self.session, rounds=rounds * curved)
         return self._shown[goal, rounds]

@@ -32,8 +32,8 @@ class Tactic:
     """A quick test. Where it holds, the tactic goes ahead of those that have none."""
     recurses: bool = False
     """Whether it is one of its own helpers."""
-    least_effort: int = 1
-    """All tactics first run lightly, at the effort 1. One that has no light way asks for more."""
+    light_share: float = 1 / 3
+    """All tactics first run lightly, with few products and this share of their slices."""
 
     def attempt(
         self, prover: Prover, goal: Term, tried: dict[str, str], effort: int = FULL_EFFORT
@@ -42,7 +42,9 @@ class Tactic:
         helped = replace(
             prover, fallback=Portfolio((*self.helpers, *[self] * self.recurses), skips_basic=True)
         )
-        seconds = self.seconds * max(1, session.seconds / USUAL_SECONDS) * effort / FULL_EFFORT
+        seconds = (
+            self.seconds * max(1, session.seconds / USUAL_SECONDS) * (self.light_share if effort == 1 else 1)
+        )
         tried[self.name] = ""
         try:
             with session.sliced(seconds, effort), suppress(Stuck):
@@ -78,7 +80,7 @@ class Portfolio:
             hopeful = hopeful if plausible(prover, goal) else []
             hopeful = sorted(hopeful, key=lambda tactic: not (tactic.suits and tactic.suits(prover, goal)))
         for effort in dict.fromkeys((1, prover.session.effort)):
-            for tactic in (tactic for tactic in hopeful if effort >= tactic.least_effort):
+            for tactic in (tactic for tactic in hopeful if effort > 1 or tactic.light_share):
                 if prover.session.seconds_left <= 0:
                     raise stuck
                 if found := tactic.attempt(prover, goal, stuck.tried, effort):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from certificates.logic.kernel import Theorem
-from certificates.logic.normal import normal
+from certificates.logic.normal import Monomial, normal
 from certificates.logic.notation import TRUE, ZERO
 from certificates.logic.terms import REAL, Term
 from symbolic.tactics.index import Library
@@ -53,6 +53,9 @@ class Informed(Knowledge):
                 if found and found[-1].conclusion.op == "lt":
                     break
         return self._signs[atom]
+
+    def _is_curved(self, monomial: Monomial) -> bool:
+        return super()._is_curved(monomial) or any(atom.op in ("inv", "sqrt") for atom, _ in monomial)
 
     def granted(self, theorem: Theorem) -> Theorem | None:
         """What follows the arrow, if what stands before it can be shown."""

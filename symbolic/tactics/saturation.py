@@ -1,10 +1,10 @@
 """The tactics that add facts to a goal's own, from one source or from all, and then try arithmetic."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from certificates.logic.kernel import Theorem
-from certificates.logic.normal import Monomial, normal, polynomial
-from certificates.logic.terms import Term
+from certificates.logic.normal import normal, polynomial
+from certificates.logic.terms import REAL, Term, subterms
 from symbolic.tactics import squares
 from symbolic.tactics.algebra import degree
 from symbolic.tactics.bounds import propagated
@@ -15,7 +15,6 @@ from symbolic.tactics.problem import Problem, problem_of, problems
 from symbolic.tactics.prover import Prover
 from symbolic.tactics.recurrences import unrolled
 from symbolic.tactics.retrieval import retrieved
-from symbolic.tactics.session import Session
 from symbolic.tactics.summing import Summing
 from symbolic.tactics.theory import all_atoms, is_comparison
 
@@ -24,23 +23,23 @@ def by_laws(prover: Prover, goal: Term) -> Theorem | None:
     return next(filter(None, (problem.decide([], 2) for problem in problems(prover, goal))), None)
 
 
-def _monomials(facts: Iterable[Term], session: Session) -> set[Monomial]:
-    atoms = (atom for fact in facts for atom in all_atoms(normal(fact), session))
-    return {monomial for atom in atoms if is_comparison(atom) for monomial in polynomial(atom.args[1])}
-
-
-def _light(problem: Problem, facts: list[Theorem]) -> list[Theorem]:
+def _light(problem: Problem, facts: list[Theorem], known: Sequence[Theorem] = ()) -> list[Theorem]:
     """Those that bring no new product."""
-    known = _monomials([problem.form, *(fact.conclusion for fact in problem.facts)], problem.session)
-    return [
-        f for f in facts if all(degree(m) < 2 for m in _monomials([f.conclusion], problem.session) - known)
-    ]
+    formulas = [problem.form, *(fact.conclusion for fact in (*problem.facts, *known))]
+    parts = (part for part in subterms(*map(normal, formulas)) if part.sort == REAL and not part.loose)
+    present = {monomial for part in parts for monomial in polynomial(part)}
+
+    def is_light(fact: Theorem) -> bool:
+        atoms = filter(is_comparison, all_atoms(normal(fact.conclusion), problem.session))
+        return all(degree(m) < 2 or m in present for atom in atoms for m in polynomial(atom.args[1]))
+
+    return [fact for fact in facts if is_light(fact)]
 
 
 def _with_lemmas(problem: Problem, known: list[Theorem]) -> Theorem | None:
     """In two rounds: the second relates the terms that the first has brought."""
-    first = [*known, *_light(problem, retrieved(problem, 1, known))]
-    return problem.decide([*first, *_light(problem, retrieved(problem, 0, first))], 2)
+    first = [*known, *_light(problem, retrieved(problem, 1, known), known)]
+    return problem.decide([*first, *_light(problem, retrieved(problem, 0, first), first)], 2)
 
 
 def by_order(prover: Prover, goal: Term) -> Theorem | None:

@@ -1,13 +1,14 @@
 """Do the same to both sides: square them, take exp or log of them, or clear their denominators."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 from certificates.logic.kernel import Theorem
 from certificates.logic.normal import normal, polynomial, polynomial_term
-from certificates.logic.notation import ZERO, both, exp, implies, log
-from certificates.logic.terms import REAL, Term, make
+from certificates.logic.notation import ZERO, both, exp, implies, index_bound, log
+from certificates.logic.terms import REAL, Term, abstract, make
 from symbolic.tactics.algebra import atoms_of
 from symbolic.tactics.arithmetic import entail
 from symbolic.tactics.index import operations
@@ -136,6 +137,17 @@ def cleared(prover: Prover, goal: Term) -> Theorem | None:
     law = problem.knowledge.library.applied("positive-factor-keeps-sign", [factor, gap], sign)
     shown = prover.attempt(make(op, 0, factor * gap))
     return shown and problem.decide([shown, law], 0)
+
+
+def by_norm(prover: Prover, goal: Term) -> Theorem | None:
+    """Two vectors agree in every entry if their difference has norm 0."""
+    for index, fact in itertools.product(prover.local[-1:], prover.cited):
+        if index in goal.free and (size := index_bound(fact.conclusion, index)) is not None:
+            difference = abstract(index, goal.args[0] - goal.args[1])
+            law = prover.library.instance("entry-of-null-vector", size, index, difference)
+            if found := prover.attempt(law.conclusion.args[0]):
+                return logic(goal, law, found)
+    return None
 
 
 def both_ways(prover: Prover, goal: Term) -> Theorem | None:

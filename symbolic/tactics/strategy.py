@@ -29,7 +29,7 @@ from symbolic.tactics.smt import own_options
 
 EXISTS = frozenset(["exists"])
 
-BASIC = Tactic("arithmetic", Prover.prove, 2, least_effort=2)
+BASIC = Tactic("arithmetic", Prover.prove, 2, light_share=0)
 LAWS = Tactic("the laws of exp, log, roots and powers", saturation.by_laws, 2)
 NUMBERS = Tactic("bounds on constants", enclosure.by_enclosure, 4)
 LEMMAS = Tactic("the library's lemmas", saturation.by_lemmas, 3)
@@ -39,10 +39,10 @@ SUMMING = Tactic("summing facts about entries", saturation.by_summing, 3)
 ALGEBRA = Tactic("elimination and factoring", equations.by_algebra, 1.5)
 VERTEX = Tactic("a hypothesis at its vertex", saturation.by_vertex, 2)
 RECURRENCE = Tactic("unrolling a recurrence", saturation.by_recurrence, 3, suits=induction.suits)
-EVERYTHING = Tactic("all these facts together", saturation.by_everything, 3, least_effort=2)
+EVERYTHING = Tactic("all these facts together", saturation.by_everything, 3, light_share=0)
 
-SQUARES = Tactic("sums of squares", squares.prove, 6, goals=ARITHMETIC - {"nat"})
-FEW_SQUARES = replace(SQUARES, seconds=1.5, least_effort=2)
+SQUARES = Tactic("sums of squares", squares.prove, 6, light_share=0.12, goals=ARITHMETIC - {"nat"})
+FEW_SQUARES = replace(SQUARES, seconds=1.5, light_share=0)
 
 DIRECT = (LAWS, NUMBERS, ORDER, SUMMING, BOUNDS, LEMMAS)
 LOG = Tactic("log of both sides", sides.logarithms, 4.5, DIRECT)
@@ -92,12 +92,11 @@ PORTFOLIO = Portfolio(
             (LAWS, BASIC, *STEPS[1:]),
             suits=maxima.suits,
         ),
-        Tactic(
-            "sums of squares with the library's lemmas", saturation.by_informed_squares, 4, least_effort=2
-        ),
+        Tactic("sums of squares with the library's lemmas", saturation.by_informed_squares, 4, light_share=0),
         EVERYTHING,
         replace(INDUCTION, name="induction on a sharper claim", run=induction.by_sharper_claim),
         INDUCTION,
+        Tactic("the norm of the difference", sides.by_norm, 4, (*DIRECT, SQUARES), frozenset(["eq"])),
         Tactic("two inequalities", sides.both_ways, 4, STEPS),
         replace(WITNESS, helpers=(*STEPS, WITNESS)),
         Tactic("contradiction", witnesses.by_contradiction, 4, (*STEPS, RECURRENCE), EXISTS),
