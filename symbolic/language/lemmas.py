@@ -24,7 +24,7 @@ from symbolic.language.declarations import Declared, id_of
 from symbolic.language.places import Located, here, raised_at
 from symbolic.language.serialization import StoredTheorem, witness_evidence
 from symbolic.tactics import rules
-from symbolic.tactics.index import TAGS, Tag
+from symbolic.tactics.index import TAGS, Tag, require_fit
 from symbolic.tactics.instances import Finder
 from symbolic.tactics.session import Session
 from symbolic.tactics.strategy import at_full_strength
@@ -113,6 +113,7 @@ class Lemma(Declared):
     @cached_property
     def statement(self) -> Statement:
         with self._working():
+            require_fit(self.tag, self._stated.statement)
             return self._stated.statement
 
     @property

@@ -13,14 +13,6 @@ def sign_of_product(c: Context) -> None:
 
 
 @lemma
-def positive_factor_keeps_sign(c: Context) -> None:
-    """A positive factor can be dropped from a comparison with 0."""
-    a, b = c.parameters("a b")
-    c.assume(a > 0)
-    c.claim(implies(a * b >= 0, b >= 0), implies(a * b > 0, b > 0), implies(a * b == 0, b == 0))
-
-
-@lemma
 def order_from_squares(c: Context) -> None:
     """A non-negative number is above any number with a smaller square."""
     a, b = c.parameters("a b")

@@ -1,6 +1,6 @@
 """Finite sums: signs, single terms, ranges, and closed forms."""
 
-from symbolic.language import Context, Expr, Sum, array, every, implies, indicator, lemma
+from symbolic.language import Context, Expr, Sum, array, every, exp, implies, indicator, lemma
 
 
 @lemma(tag="fact")
@@ -12,6 +12,30 @@ def term_below_sum(c: Context) -> None:
     c.claim(v[m] <= Sum(v))
     c.summed(every(n, lambda i: indicator(i == m) * v[i] <= v[i]))
     c.axiom("sum_pick", n, m, v)
+
+
+@lemma(tag="fact")
+def two_terms_below_sum(c: Context) -> None:
+    """A sum of non-negative terms is at least any two of them together."""
+    n, m, k = c.sizes("n m k", min=0)
+    v = c.data("v", n)
+    c.assume(m != k, m < n, k < n, v >= 0)
+    c.claim(v[m] + v[k] <= Sum(v))
+    c.summed(every(n, lambda i: indicator(i == m) * v[i] + indicator(i == k) * v[i] <= v[i]))
+    c.axiom("sum_pick", n, m, v)
+    c.axiom("sum_pick", n, k, v)
+
+
+@lemma(tag="fact")
+def term_strictly_below_sum(c: Context) -> None:
+    """A sum of several positive terms is above each of them."""
+    n, m = c.size("n", min=2), c.size("m", min=0)
+    v = c.data("v", n)
+    c.assume(m < n, v > 0)
+    c.claim(v[m] < Sum(v))
+    for other, condition in ((0, m != 0), (1, m == 0)):
+        with c.suppose(condition):
+            c.have(v[m] < Sum(v), by=[c.use(two_terms_below_sum, k=other), v[other] > 0])
 
 
 @lemma(tag="sign")
@@ -186,3 +210,15 @@ def sum_apart_from_one_term(c: Context) -> None:
     c.summed(every(n, lambda i: v[i] - b <= indicator(i == m) * (v[i] - b)))
     c.axiom("sum_pick", n, m, v - b)
     c.axiom("sum_of_ones", n)()
+
+
+@lemma(tag="fact")
+def geometric_sum_of_exponentials(c: Context) -> None:
+    """The closed form of a geometric sum that is written with exp."""
+    n, a = c.size("n", min=0), c.parameter("a")
+
+    def closed(k: Expr) -> Expr:
+        return (1 - exp(a)) * Sum(k, lambda i: exp(a * i)) == 1 - exp(a * k)
+
+    c.claim(closed(n))
+    c.induct(closed, lambda k, _: c.axiom("exp_add", a * k, a))

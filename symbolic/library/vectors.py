@@ -54,6 +54,16 @@ def inner_product_below_roots(c: Context) -> None:
 
 
 @lemma(tag="fact")
+def inner_product_of_bounded(c: Context) -> None:
+    """Bounds on two norms bound the inner product."""
+    (u, v), (p, q) = _two_vectors(c), c.parameters("p q")
+    c.assume(sqrt(norm2(u)) <= p, sqrt(norm2(v)) <= q)
+    c.claim(-p * q <= u @ v, u @ v <= p * q)
+    c.use(inner_product_below_norms)
+    c.use(product_monotone, a=sqrt(norm2(u)), b=sqrt(norm2(v)))
+
+
+@lemma(tag="fact")
 def triangle_inequality(c: Context) -> None:
     """The norm of a sum is at most the sum of the norms."""
     u, v = _two_vectors(c)

@@ -82,7 +82,11 @@ def _nearest(prover: Prover, goal: Term) -> list[_Near]:
         for novelty, values in retrieval.ranked(law)[:1]:
             own = operations(law.conclusion)
             score = (
-                len(own & operations(goal)) - len(own - operations(goal)) + len(law.triggers) / 4 - novelty
+                len(own & operations(goal))
+                - len(own - operations(goal))
+                + len(law.triggers) / 4
+                - novelty
+                + (law.lemma is not None and law.lemma.tag == "rewrite")
             )
             scored.append((score, law, values))
     found = []

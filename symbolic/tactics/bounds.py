@@ -15,6 +15,7 @@ from symbolic.tactics.problem import Problem, without_abs
 from symbolic.tactics.rows import Row, added, row_of, scaled
 from symbolic.tactics.rules import assume, axiom, conjuncts, detach, discharge, generalize, logic
 from symbolic.tactics.summing import sum_over
+from symbolic.tactics.theory import propositional_atoms
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,17 @@ class Propagation:
                 self.found[term] = self._given(term, rule)
         return self.found[term]
 
+    def _narrowed(self, fact: Theorem) -> Theorem:
+        """The one side of a disjunction that can hold."""
+        parts = fact.conclusion.args if fact.conclusion.op == "or" else ()
+        return (
+            next(filter(None, map(self._knowledge.extended([fact]).quickly, parts)), fact) if parts else fact
+        )
+
     def _rows(self, term: Term) -> Iterator[Row]:
         for whole in (*self._knowledge.ground, *self._knowledge.instances([normal(term)])):
             if (whole.conclusion.free & term.free) - self._kept and (fact := self._knowledge.granted(whole)):
-                for part in (logic(part, fact) for part in conjuncts(fact.conclusion)):
+                for part in (self._narrowed(logic(part, fact)) for part in conjuncts(fact.conclusion)):
                     yield from filter(None, map(row_of, (part, *without_abs(part, self._knowledge))))
 
     def _stated(self, term: Term) -> dict[int, tuple[Term, Theorem]]:
@@ -205,25 +213,27 @@ class Propagation:
     def _apart_from_one(self, term: Term, index: Term) -> Bounded | None:
         """Where the facts bound every term but the m-th."""
         size, summand = term.args
-        for clause in (clause for clause in self._knowledge.clauses if len(clause.variables) == 1):
-            for part in conjuncts(clause.guard) if clause.guard is not None else ():
-                if (
-                    part.op == "not"
-                    and part.args[0].op == "eq"
-                    and part.args[0].args[0] is clause.variables[0]
-                ):
-                    m = part.args[0].args[1]
-                    guards = is_index(index, size), negation(eq(index, m))
-                    knowledge = self._knowledge.extended(map(assume, guards), [index])
-                    each = Propagation(knowledge, self._kept, self._indices | {index})(summand(index))
-                    inside = self._knowledge.quickly(both(nat(size), is_index(m, size)))
-                    if inside and index not in each.upper.free:
-                        law = self._library.instance("sum-apart-from-one-term", size, m, summand, each.upper)
-                        bounded = discharge(guards[1], logic(each.term <= each.upper, each.theorem))
-                        everywhere = generalize([index], discharge(guards[0], bounded))
-                        upper = law.conclusion.args[1].args[1]
-                        return self._checked(term, term, upper, detach(law, inside, everywhere))
+        for m in self._exceptions():
+            guards = is_index(index, size), negation(eq(index, m))
+            knowledge = self._knowledge.extended(map(assume, guards), [index])
+            each = Propagation(knowledge, self._kept, self._indices | {index})(summand(index))
+            inside = self._knowledge.quickly(both(nat(size), is_index(m, size)))
+            if inside and index not in each.upper.free:
+                law = self._library.instance("sum-apart-from-one-term", size, m, summand, each.upper)
+                bounded = discharge(guards[1], logic(each.term <= each.upper, each.theorem))
+                found = detach(law, inside, generalize([index], discharge(guards[0], bounded)))
+                return self._checked(term, term, found.conclusion.args[1], found)
         return None
+
+    def _exceptions(self) -> Iterator[Term]:
+        """Each m for which a fact about every i treats i = m apart."""
+        for clause in (clause for clause in self._knowledge.clauses if len(clause.variables) == 1):
+            parts = propositional_atoms(
+                clause.body if clause.guard is None else both(clause.guard, clause.body)
+            )
+            for part in parts:
+                if part.op == "eq" and clause.variables[0] in part.args:
+                    yield from (side for side in part.args if clause.variables[0] not in side.free)
 
     def _of_sum(self, term: Term) -> Bounded:
         size, summand = term.args

@@ -10,11 +10,23 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, Protocol, get_args
 
+from certificates.errors import InputError
 from certificates.logic.definitions import is_plain
 from certificates.logic.kernel import Theorem
-from certificates.logic.notation import TRUE, both, implies
+from certificates.logic.notation import TRUE, ZERO, both, implies, split_guard
 from certificates.logic.statement import Statement
-from certificates.logic.terms import Operand, Term, abstract, as_term, make, spine, substitute, subterms
+from certificates.logic.terms import (
+    REAL,
+    Operand,
+    Term,
+    abstract,
+    as_term,
+    make,
+    spine,
+    substitute,
+    subterms,
+    variable,
+)
 from symbolic.tactics.matching import Matcher, Values, bare
 from symbolic.tactics.rules import assume, conjuncts, detach, discharge, generalize, logic, specialize
 from symbolic.tactics.session import Session, Stuck
@@ -71,6 +83,8 @@ class Law:
     conclusion: Term
     theorem: Theorem
     lemma: Tagged | None = None
+    indices: tuple[Term, ...] = ()
+    """Those of the names that stand for any entry of the conclusion."""
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -86,15 +100,18 @@ class Law:
 
     @cached_property
     def naturals(self) -> frozenset[Term]:
-        return frozenset(hypothesis.args[0] for hypothesis in self.hypotheses if hypothesis.op == "nat")
+        return frozenset(
+            hypothesis.args[0] for hypothesis in self.hypotheses if hypothesis.op == "nat"
+        ).union(self.indices)
 
     def completed(self, values: Values, points: Sequence[Term]) -> Iterator[Values]:
-        """Values for all the variables. One natural that no match has fixed is tried at each of the points."""
+        """Values for all the variables. Naturals that no match has fixed are tried at the points."""
         missing = [name for name in self.names if name not in values]
         if not missing:
             yield values
-        elif len(missing) == 1 and missing[0] in self.naturals:
-            yield from (values | {missing[0]: point} for point in points)
+        elif len(missing) <= 2 and self.naturals.issuperset(missing):
+            for chosen in itertools.permutations(points, len(missing)):
+                yield values | dict(zip(missing, chosen, strict=True))
 
     def at(self, values: Values) -> Theorem:
         """⊢ hypotheses → conclusion"""
@@ -108,30 +125,77 @@ def _defined_values(statement: Statement) -> Values:
     return values
 
 
+def _entrywise(formula: Term) -> tuple[Term, tuple[Term, ...]]:
+    """A claim about every entry as a claim about one, with the indices that this takes."""
+    indices: tuple[Term, ...] = ()
+    guards = []
+    while formula.op == "forall" and formula.args[0].sort[1] == REAL:
+        indices += (variable(f"_index{len(indices)}"),)
+        guard, formula = split_guard("forall", formula.args[0](indices[-1]))
+        guards += [] if guard is None else [guard]
+    return implies(*guards, formula), indices
+
+
 @lru_cache(maxsize=4096)
 def _law(lemma: Tagged) -> Law:
-    """The lemma with its plain definitions unfolded, as an assumption."""
+    """The lemma as an assumption. Its plain definitions are unfolded."""
     statement = lemma.statement
     values = _defined_values(statement)
     recurrences = [
         f for group in statement.definitions for e in group if e.name not in values for f in e.facts()
     ]
-    hypotheses = tuple(
-        substitute(part, values) for part in (*recurrences, *statement.memberships, *statement.hypotheses)
-    )
-    conclusion = substitute(both(*statement.conclusions), values)
-    names = tuple(name for name in statement.names if name not in values)
+    conditions = (*recurrences, *statement.memberships, *statement.hypotheses)
+    hypotheses = tuple(substitute(part, values) for part in conditions)
+    claims = [_entrywise(substitute(part, values)) for part in statement.conclusions]
+    indices = max((indices for _, indices in claims), key=len)
+    names = (*(name for name in statement.names if name not in values), *indices)
+    conclusion = both(*(claim for claim, _ in claims))
     formula = implies(make("and", *hypotheses), conclusion)
     for name in reversed(names):
         formula = make("forall", abstract(name, formula))
-    return Law(names, hypotheses, conclusion, assume(formula), lemma)
+    return Law(names, hypotheses, conclusion, assume(formula), lemma, indices)
+
+
+def _at_entry(theorem: Theorem, indices: Sequence[Term]) -> Theorem:
+    """What `_entrywise` makes of its conclusion."""
+    (claim, used), guards = _entrywise(theorem.conclusion), []
+    for index in indices[: len(used)]:
+        theorem = specialize(theorem, index)
+        if (guard := split_guard("forall", theorem.conclusion)[0]) is not None:
+            guards.append(guard)
+            theorem = detach(theorem, assume(guard))
+    for guard in guards:
+        theorem = discharge(guard, theorem)
+    return logic(claim, theorem)
 
 
 def _proved(law: Law, session: Session) -> Theorem:
     assert law.lemma is not None
     statement, values = law.lemma.statement, _defined_values(law.lemma.statement)
     instance = specialize(law.lemma.theorem(session), *(values.get(name, name) for name in statement.names))
-    return generalize(law.names, logic(implies(make("and", *law.hypotheses), law.conclusion), instance))
+    conditions = make("and", *law.hypotheses)
+    whole = detach(instance, assume(conditions))
+    claims = [logic(substitute(part, values), whole) for part in statement.conclusions]
+    conclusion = logic(law.conclusion, *(_at_entry(claim, law.indices) for claim in claims))
+    return generalize(law.names, discharge(conditions, conclusion))
+
+
+def require_fit(tag: Tag | None, statement: Statement) -> None:
+    """Refuse a statement that its tag could never apply."""
+    claim = substitute(both(*statement.conclusions), _defined_values(statement)) if tag else TRUE
+    if tag == "rewrite" and (claim.op != "eq" or is_arithmetic(claim.args[0]) or claim.args[0].sort != REAL):
+        raise InputError(
+            'a lemma tagged "rewrite" claims one equation between numbers, whose left side is one function '
+            'or sum, like log(a * b); otherwise tag it "fact"'
+        )
+    if tag == "sign" and (
+        claim.op not in ("le", "lt")
+        or ZERO not in claim.args
+        or all(map(is_arithmetic, map(bare, claim.args)))
+    ):
+        raise InputError(
+            'a lemma tagged "sign" compares one function or sum with 0, like log(a) > 0; otherwise tag it "fact"'
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,13 +5,15 @@ from fractions import Fraction
 
 from certificates.logic.kernel import Theorem
 from certificates.logic.normal import Polynomial, monomial_term, normal, polynomial, polynomial_term
+from certificates.logic.notation import ONE, ZERO, eq
 from certificates.logic.terms import Term, as_term, make
-from symbolic.tactics.algebra import common_factor, leading, quotient
+from symbolic.tactics.algebra import atoms_of, common_factor, leading, quotient
 from symbolic.tactics.index import is_arithmetic
 from symbolic.tactics.matching import Matcher
 from symbolic.tactics.positivity import Informed
 from symbolic.tactics.reindexing import prefix_sum
 from symbolic.tactics.rows import scaled
+from symbolic.tactics.rules import assume, axiom, discharge, logic, replace, rewritten
 from symbolic.tactics.simplifier import Simplifier
 
 MAX_MULTIPLE = 12
@@ -70,6 +72,16 @@ def _as_product(poly: Polynomial) -> Term:
     return _as_power(*common[0]) if rest.data == 1 else monomial_term(common[:1]) * rest
 
 
+def _by_mask(atom: Term) -> Theorem | None:
+    """f(𝟙[p]) = 𝟙[p]·f(1) + (1 − 𝟙[p])·f(0)"""
+    parts = atoms_of(polynomial(atom.args[0])) if atom.op in ("exp", "log", "sqrt", "abs", "relu") else []
+    if (mask := next((part for part in parts if part.op == "indicator"), None)) is None:
+        return None
+    claim = eq(atom, normal(mask * replace(atom, mask, ONE) + (1 - mask) * replace(atom, mask, ZERO)))
+    cases = [discharge(eq(mask, value), rewritten(claim, [assume(eq(mask, value))])) for value in (ONE, ZERO)]
+    return logic(claim, axiom("indicator_cases", *mask.args), *cases)
+
+
 class Tidier(Simplifier):
     """Also drops the bars from |a|², and keeps a denominator positive."""
 
@@ -90,7 +102,7 @@ class Laws(Tidier):
 
     def _step(self, term: Term) -> Theorem | None:
         self._session.tick()
-        return super()._step(term) or (None if is_arithmetic(term) else self._by_law(term))
+        return super()._step(term) or (None if is_arithmetic(term) else _by_mask(term) or self._by_law(term))
 
     def _child(
         self, key: object, sort: tuple[object, ...], guard: Callable[[Term], Term] | None

@@ -9,11 +9,16 @@ from certificates.logic.kernel import Theorem
 from certificates.logic.terms import Term
 from symbolic.tactics.prover import Prover
 from symbolic.tactics.sampling import plausible
-from symbolic.tactics.session import FULL_EFFORT, OutOfTime, Stuck
+from symbolic.tactics.session import FULL_EFFORT, OutOfTime, Session, Stuck
 
 USUAL_SECONDS = 60
 OUT_OF_WORK = "at the limit on work"
 ARITHMETIC = frozenset(["le", "lt", "eq", "not", "or", "nat"])
+
+
+def scaled(seconds: float, session: Session) -> float:
+    """A slice of the usual budget. A larger budget makes it larger in proportion."""
+    return seconds * max(1, session.seconds / USUAL_SECONDS)
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Tactic:
     run: Callable[[Prover, Term], Theorem | None]
     """Gives None, or raises `Stuck` or `LimitError`, if it finds no proof."""
     seconds: float
-    """Its slice of the usual budget. A larger budget makes it larger in proportion."""
+    """Its slice of the usual budget."""
     helpers: tuple["Tactic", ...] = ()
     """What its subgoals get in place of the basic tactic."""
     goals: frozenset[str] = ARITHMETIC
@@ -42,9 +47,7 @@ class Tactic:
         helped = replace(
             prover, fallback=Portfolio((*self.helpers, *[self] * self.recurses), skips_basic=True)
         )
-        seconds = (
-            self.seconds * max(1, session.seconds / USUAL_SECONDS) * (self.light_share if effort == 1 else 1)
-        )
+        seconds = scaled(self.seconds, session) * (self.light_share if effort == 1 else 1)
         tried[self.name] = ""
         try:
             with session.sliced(seconds, effort), suppress(Stuck):

@@ -47,7 +47,10 @@ class Informed(Knowledge):
             for law in self.library.candidates("sign", [atom]):
                 points = [*(name for name in reversed(self.local) if name.sort == REAL), ZERO]
                 matches = (
-                    v for m in law.matcher(law.triggers[0], atom, {}) for v in law.completed(m, points)
+                    v
+                    for trigger in law.triggers[:1]
+                    for m in law.matcher(trigger, atom, {})
+                    for v in law.completed(m, points)
                 )
                 found += itertools.islice(filter(None, map(self.granted, map(law.at, matches))), 1)
                 if found and found[-1].conclusion.op == "lt":

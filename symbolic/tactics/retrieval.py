@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from certificates.logic.kernel import Theorem
 from certificates.logic.normal import normal, polynomial
 from certificates.logic.notation import TRUE, ZERO, implies
-from certificates.logic.terms import PROP, REAL, Term, substitute, subterms
+from certificates.logic.terms import PROP, REAL, VECTOR, Term, substitute, subterms
 from symbolic.tactics.algebra import atoms_of
 from symbolic.tactics.index import Law, Tag, is_arithmetic
 from symbolic.tactics.matching import Values
 from symbolic.tactics.positivity import Informed
-from symbolic.tactics.problem import Problem
-from symbolic.tactics.rules import conjuncts, logic
+from symbolic.tactics.problem import Problem, problem_of
+from symbolic.tactics.prover import Prover
+from symbolic.tactics.rules import conjuncts, logic, specialize
 
 MAX_SUBJECTS = 10
 MAX_MATCHES = 100
@@ -71,6 +72,8 @@ class Retrieval:
         """The values at which the lemma says something, each with its novelty, the least first."""
         found: dict[Term, tuple[int, Values]] = {}
         for values in self._matches(law):
+            if _is_degenerate(law, values):
+                continue
             if self._about is None or any(self._about in value.free for value in values.values()):
                 self._knowledge.session.tick(400)
                 conclusion = normal(substitute(law.conclusion, values))
@@ -100,6 +103,12 @@ class Retrieval:
         return logic(implies(*left, substitute(law.conclusion, values)), law.at(values), *shown)
 
 
+def _is_degenerate(law: Law, values: Values) -> bool:
+    """The library's lemmas about two things say nothing new of one thing twice."""
+    compared = [normal(value) for name, value in values.items() if name not in law.naturals]
+    return law.lemma is not None and law.lemma.is_standard and len(set(compared)) < len(compared)
+
+
 def hypotheses_as_laws(knowledge: Informed) -> list[Law]:
     """Those whose values the basic tactic may miss: it looks only at arguments that are a variable plus a number."""
     return [
@@ -108,6 +117,15 @@ def hypotheses_as_laws(knowledge: Informed) -> list[Law]:
         for placed in [{name for name, (head, _), _ in clause.patterns if isinstance(head, Term)}]
         if any(name.sort != REAL or name not in placed for name in clause.variables)
     ]
+
+
+def _at_declared_vectors(problem: Problem) -> list[Theorem]:
+    formulas = (fact.conclusion for fact in problem.related)
+    vectors = [part for part in subterms(problem.goal, *formulas) if part.op == "var" and part.sort == VECTOR]
+    universal = (
+        clause for clause in problem.knowledge.clauses if [v.sort for v in clause.variables] == [VECTOR]
+    )
+    return [specialize(clause.theorem, vector) for clause in universal for vector in vectors[:MAX_POINTS]]
 
 
 def retrieved(problem: Problem, novelty: int, known: Sequence[Theorem] = ()) -> list[Theorem]:
@@ -119,6 +137,25 @@ def retrieved(problem: Problem, novelty: int, known: Sequence[Theorem] = ()) -> 
             problem.knowledge, [problem.goal, problem.form, *(fact.conclusion for fact in facts)]
         )
         own = retrieval.instances(hypotheses_as_laws(problem.knowledge), novelty + 2)
-        return problem.prepared([*own, *retrieval.instances(retrieval.laws(), novelty)])
+        return problem.prepared(
+            [*own, *_at_declared_vectors(problem), *retrieval.instances(retrieval.laws(), novelty)]
+        )
 
     return problem.session.remember((problem, novelty, *(fact.conclusion for fact in known)), find)
+
+
+def has_own_lemmas(prover: Prover, goal: Term) -> bool:
+    return not all(lemma.is_standard for lemma in prover.library.lemmas[-1:])
+
+
+def by_own_lemmas(prover: Prover, goal: Term) -> Theorem | None:
+    """A user's lemmas were tagged for goals like this one, so they are tried before the library's."""
+    if not has_own_lemmas(prover, goal):
+        return None
+    problem = problem_of(prover, goal)
+    retrieval = Retrieval(
+        problem.knowledge, [goal, problem.form, *(fact.conclusion for fact in problem.related)]
+    )
+    laws = [law for law in retrieval.laws() if law.lemma is not None and not law.lemma.is_standard]
+    facts = problem.prepared(retrieval.instances(laws, novelty=2))
+    return problem.decide(facts, 2) if facts else None

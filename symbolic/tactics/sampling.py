@@ -1,5 +1,6 @@
 """Try a goal on numbers before any search is spent on it. This only saves work, and decides nothing."""
 
+import math
 import random
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,6 +24,7 @@ _POOLS = [
     [Fraction(text) for text in pool.split()]
     for pool in ("1/8 1/4 1/3 1/2 2/3", "-4 -2 -1 -1/3 0 1/4 1/2 1 2 5", "1/10 1/2 1 2 3 7")
 ]
+_LARGE_SIZES = (6, 13, 30)
 
 Cell = tuple[Term, tuple[Value, ...]]
 
@@ -38,12 +40,14 @@ def _finite(formula: Term) -> Term:
 class _Setting:
     """Seeded values, drawn as they are read."""
 
-    def __init__(self, prover: Prover, naturals: set[Term], seed: int) -> None:
+    def __init__(self, prover: Prover, naturals: set[Term], seed: int, horizon: float) -> None:
         self._session, self._naturals = prover.session, naturals
         self._definitions = [(equation,) for equation in prover.definitions]
         self._defined = {equation.name for equation in prover.definitions}
         self._names = {name for e in prover.definitions for part in e.parts for name in part.free}
         self._random, self._pool = random.Random(seed), _POOLS[seed % len(_POOLS)]
+        self._horizon = horizon
+        self._sizes = _LARGE_SIZES if seed >= DRAWS - 2 and horizon > HORIZON else range(4)
         self._cells: dict[Cell, Fraction] = {}
         self._read: dict[Cell, None] = {}
 
@@ -59,7 +63,9 @@ class _Setting:
 
     def _drawn(self, name: Term) -> Fraction:
         return (
-            Fraction(self._random.randrange(4)) if name in self._naturals else self._random.choice(self._pool)
+            Fraction(self._random.choice(self._sizes))
+            if name in self._naturals
+            else self._random.choice(self._pool)
         )
 
     def value(self, term: Term) -> Value | None:
@@ -109,7 +115,7 @@ class _Setting:
 
     def breaks(self, formula: Term) -> bool:
         fails = self.value(negation(formula)) is True
-        return fails and all(index < HORIZON for _, at in self._read for index in at)
+        return fails and all(index < self._horizon for _, at in self._read for index in at)
 
     def last_read(self) -> list[tuple[Term, Fraction]]:
         cells = sorted(self._read, key=lambda cell: (len(cell[1]), cell[0].data, cell[1]))
@@ -129,10 +135,13 @@ class _Setting:
 
 
 def _settings(prover: Prover) -> list[_Setting]:
-    stated = (part for fact in (*prover.ambient, *prover.cited) for part in conjuncts(fact.conclusion))
+    stated = [part for fact in (*prover.ambient, *prover.cited) for part in conjuncts(fact.conclusion)]
     facts = list(dict.fromkeys(map(_finite, stated)))
     naturals = {fact.args[0] for fact in facts if fact.op == "nat"}
-    settings = (_Setting(prover, naturals, seed) for seed in range(DRAWS * (len(facts) <= MAX_FACTS)))
+    horizon = math.inf if set(facts) == set(stated) else HORIZON
+    settings = (
+        _Setting(prover, naturals, seed, horizon) for seed in range(DRAWS * (len(facts) <= MAX_FACTS))
+    )
     return [setting for setting in settings if setting.meets(facts)]
 
 

@@ -104,6 +104,6 @@ class Session:
 
     def ask(self, script: str, *, scratch: bool = False) -> str:
         solver = self._solver(scratch)
-        before, reply = solver.steps, solver.ask(script)
+        before, reply = solver.steps, solver.ask(script, 2 * (self._limit - self.spent))
         self.spent += 200 + len(script) + (solver.steps - before) // 2
         return reply

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from certificates.logic.kernel import Theorem
-from certificates.logic.normal import normal, polynomial, polynomial_term
+from certificates.logic.normal import monomial_term, normal, polynomial, polynomial_term
 from certificates.logic.notation import ZERO, both, exp, implies, index_bound, log
 from certificates.logic.terms import REAL, Term, abstract, make
-from symbolic.tactics.algebra import atoms_of
+from symbolic.tactics.algebra import atoms_of, common_factor, quotient
 from symbolic.tactics.arithmetic import entail
 from symbolic.tactics.index import operations
-from symbolic.tactics.problem import Problem, problem_of
+from symbolic.tactics.problem import Problem, problem_of, problems
 from symbolic.tactics.prover import MAX_NESTING, Prover
 from symbolic.tactics.rules import axiom, detach, logic
 
@@ -124,19 +124,34 @@ def exponentiated(prover: Prover, goal: Term) -> Theorem | None:
 def logarithms(prover: Prover, goal: Term) -> Theorem | None:
     """Products, powers and exponentials become sums, in the facts too."""
     curved = operations(*_outer_atoms(prover, goal)) & {"exp", "pow", "sqrt"}
-    return _by_images(prover, goal, "log", of_facts=True) if curved else None
+    logged = any(atom.op == "log" for atom in problem_of(prover, goal).atoms(problem_of(prover, goal).facts))
+    return (
+        _by_images(prover, goal, "log", of_facts=True)
+        if curved or (logged and "log" not in operations(goal))
+        else None
+    )
 
 
 def cleared(prover: Prover, goal: Term) -> Theorem | None:
-    problem = problem_of(prover, goal)
-    if (found := gap_of(normal(problem.form))) is None:
-        return None
-    if (sign := problem.denominator(polynomial(found[1]))) is None:
-        return None
-    (op, gap), factor = found, sign.conclusion.args[1]
-    law = problem.knowledge.library.applied("positive-factor-keeps-sign", [factor, gap], sign)
-    shown = prover.attempt(make(op, 0, factor * gap))
-    return shown and problem.decide([shown, law], 0)
+    """Cancel a factor that all terms have, or else multiply by the denominators."""
+    for problem in problems(prover, goal):
+        found = gap_of(normal(problem.form))
+        if found is None or not (poly := polynomial(found[1])):
+            continue
+        (op, gap), common = found, common_factor(poly)
+        if common and (sign := problem.knowledge.quickly(monomial_term(common) > 0)):
+            rest = polynomial_term(
+                {quotient(monomial, common) or (): value for monomial, value in poly.items()}
+            )
+            law = prover.library.instance("sign-of-product", monomial_term(common), rest)
+        elif sign := problem.denominator(poly):
+            rest = sign.conclusion.args[1] * gap
+            law = prover.library.instance("sign-of-product", sign.conclusion.args[1], gap)
+        else:
+            continue
+        if shown := prover.attempt(make(op, 0, rest)):
+            return problem.decide([shown, sign, law], 0)
+    return None
 
 
 def by_norm(prover: Prover, goal: Term) -> Theorem | None:

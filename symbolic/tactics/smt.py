@@ -10,8 +10,10 @@ from certificates.logic.terms import MAX_BITS, short
 
 SMT_RELATIONS = {"le": "<=", "lt": "<", "eq": "="}
 
+MIN_STEPS, MAX_STEPS = 100_000, 20_000_000
+
 _OPTIONS = {
-    "rlimit": "20000000",
+    "rlimit": "0",
     "timeout": "4294967295",
     "memory_max_size": "0",
     # Python then sees the signal itself, as soon as the query is over.
@@ -74,9 +76,11 @@ class Solver:
         """Commands that have no reply. They go with the next question."""
         self._waiting.append(script)
 
-    def ask(self, script: str) -> str:
+    def ask(self, script: str, steps: float) -> str:
+        """A `check-sat` gives up after that many steps, or after the most that any query gets."""
         counted = "(check-sat)" in script
-        text = "".join([*self._waiting, script, "(get-info :rlimit)" * counted])
+        limit = f"(set-option :reproducible-resource-limit {int(min(max(steps, MIN_STEPS), MAX_STEPS))})"
+        text = "".join([*self._waiting, limit * counted, script, "(get-info :rlimit)" * counted])
         self._waiting.clear()
         with own_options():
             reply = str(self._evaluate(self._context.ref(), text))

@@ -9,10 +9,12 @@ from certificates.logic.terms import Term
 from symbolic.tactics import (
     backward,
     cases,
+    chaining,
     enclosure,
     equations,
     induction,
     maxima,
+    retrieval,
     saturation,
     shapes,
     sides,
@@ -21,12 +23,13 @@ from symbolic.tactics import (
     witnesses,
 )
 from symbolic.tactics.index import Tagged, library_of, settled
-from symbolic.tactics.portfolio import ARITHMETIC, Portfolio, Tactic
+from symbolic.tactics.portfolio import ARITHMETIC, Portfolio, Tactic, scaled
 from symbolic.tactics.preparation import prepared
 from symbolic.tactics.prover import Prover
 from symbolic.tactics.session import Stuck
 from symbolic.tactics.smt import own_options
 
+SECONDS_PER_GOAL = 24
 EXISTS = frozenset(["exists"])
 
 BASIC = Tactic("arithmetic", Prover.prove, 2, light_share=0)
@@ -56,7 +59,7 @@ TERMWISE = Tactic(
 )
 SQUARING = Tactic("squaring both sides", sides.squared, 4.5, (*DIRECT, TERMWISE, FEW_SQUARES), recurses=True)
 EXP = Tactic("exp of both sides", sides.exponentiated, 4.5, (*DIRECT, TERMWISE))
-CLEARING = Tactic("clearing denominators", sides.cleared, 3, (*DIRECT, SQUARING))
+CLEARING = Tactic("clearing denominators", sides.cleared, 4.5, (*DIRECT, SQUARING, EXP))
 _STEPS = (
     LAWS,
     NUMBERS,
@@ -82,7 +85,15 @@ WITNESS = Tactic("trying witnesses", witnesses.by_witness, 6, STEPS, EXISTS)
 
 PORTFOLIO = Portfolio(
     (
+        Tactic("your tagged lemmas", retrieval.by_own_lemmas, 3, suits=retrieval.has_own_lemmas),
         *STEPS,
+        Tactic(
+            "chaining through a bound",
+            chaining.by_chain,
+            6,
+            (LAWS, NUMBERS, ORDER, FEW_SQUARES, LOG, EXP, CLEARING, LEMMAS),
+            light_share=0.5,
+        ),
         Tactic("equal arguments", shapes.by_equal_arguments, 3, (BASIC, *DIRECT), ARITHMETIC | {"app"}),
         RECURRENCE,
         Tactic(
@@ -127,7 +138,7 @@ def _fallback(prover: Prover, goal: Term, basic: Callable[[], Theorem]) -> Theor
         stuck.prover = stuck.prover or prover
         if not PORTFOLIO.takes(goal):
             raise
-        with own_options():
+        with own_options(), prover.session.sliced(scaled(SECONDS_PER_GOAL, prover.session)):
             return _search(prover, goal, stuck)
 
 

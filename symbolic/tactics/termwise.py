@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from certificates.logic.kernel import Theorem
 from certificates.logic.normal import normal
-from certificates.logic.notation import ONE, ZERO, is_index, plus, times, total
+from certificates.logic.notation import ONE, ZERO, is_index, lam, plus, times, total
 from certificates.logic.terms import REAL, Term, abstract, make, subterms
 from symbolic.tactics.index import landmarks
 from symbolic.tactics.problem import Problem, problems
@@ -42,9 +42,11 @@ def _weights(problem: Problem, size: Term) -> Iterator[Term]:
     constant = abstract(problem.session.variable(), ONE)
     if problem.knowledge.quickly(size >= 1):
         yield constant
-    for atom in [atom for atom in sums if atom.args[1] is not constant][: 2 * MAX_WEIGHTS]:
-        if problem.knowledge.quickly(atom > 0):
-            yield atom.args[1]
+    others = [atom for atom in sums if atom.args[1] is not constant][: 2 * MAX_WEIGHTS]
+    weights = [atom.args[1] for atom in others if problem.knowledge.quickly(atom > 0)]
+    if len(weights) > 1:
+        yield lam(lambda i: plus(*(weight(i) for weight in weights[:MAX_WEIGHTS])))
+    yield from weights
 
 
 def term_by_term(prover: Prover, goal: Term) -> Theorem | None:

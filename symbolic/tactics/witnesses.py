@@ -15,7 +15,7 @@ from certificates.logic.notation import (
     exp,
     implies,
     index_bound,
-    lam,
+    is_index,
     log,
     nat,
     negation,
@@ -28,9 +28,11 @@ from symbolic.tactics.instances.solving import solve
 from symbolic.tactics.preparation import prepared
 from symbolic.tactics.problem import informed
 from symbolic.tactics.prover import Prover
-from symbolic.tactics.rules import assume, axiom, conjuncts, discharge, generalize, logic
+from symbolic.tactics.rows import row_of
+from symbolic.tactics.rules import assume, axiom, conjuncts, discharge, generalize, logic, specialize
 from symbolic.tactics.sampling import plausible
 from symbolic.tactics.sides import gap_of
+from symbolic.tactics.summing import sum_over
 from symbolic.tactics.theory import propositional_atoms
 
 MAX_CANDIDATES = 60
@@ -105,7 +107,11 @@ def _candidates(prover: Prover, predicate: Term) -> Iterator[Term]:
     facts = [fact.conclusion for fact in informed(prover).facts]
     present = [p for p in subterms(body, *facts) if p.sort == x.sort and not p.loose and x not in p.free]
     if x.sort != REAL:
-        yield from (*present, *[lam(lambda _: 0)] * (x.sort == VECTOR))
+        yield from present
+        t, i = prover.session.variable(), prover.session.variable()
+        for ray in (abstract(i, t * vector(i)) for vector in present[:2] if x.sort == VECTOR):
+            scales = (value for gap in _gaps(predicate(ray), prover) for value in _solutions(gap, t))
+            yield from (substitute(ray, {t: scale}) for scale in (*scales, ZERO))
         return
     gaps = _gaps(body, prover)
     edges = list(dict.fromkeys(value for gap in gaps for value in _solutions(gap, x)))[:4]
@@ -149,7 +155,11 @@ def by_contradiction(prover: Prover, goal: Term) -> Theorem | None:
     guard, claim = split_guard("exists", goal.args[0](x))
     failing = negation(claim) if guard is None else implies(guard, negation(claim))
     never = generalize([x], logic(failing, assume(denial), axiom("exists_intro", goal.args[0], x)))
-    absurd = prover.citing(never).attempt(FALSE)
+    known = [never]
+    if (size := index_bound(guard, x)) is not None:
+        each = logic(negation(claim), specialize(never, x), assume(is_index(x, size)))
+        known += [sum_over(row.theorem, x, size, informed(prover)) for row in [row_of(each)] if row]
+    absurd = prover.citing(*known).attempt(FALSE)
     return absurd and logic(goal, discharge(denial, absurd))
 
 
