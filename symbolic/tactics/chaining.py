@@ -20,16 +20,17 @@ from symbolic.tactics.sides import gap_of
 MAX_LINKS = 4
 
 
+def _bounds(problem: Problem) -> Iterator[Theorem]:
+    yield from problem.prepared(propagated(problem)[0])
+    yield from unrolled(problem)
+    yield from problem.facts
+    yield from retrieved(problem, 1)
+
+
 def _links(problem: Problem, gap: Term) -> Iterator[tuple[Row, Term]]:
     """Multiples of facts that take an atom out of the gap, each with what is left."""
     poly = polynomial(gap)
-    sources = (
-        lambda: problem.prepared(propagated(problem)[0]),
-        lambda: unrolled(problem),
-        lambda: problem.facts,
-        lambda: retrieved(problem, 1),
-    )
-    for row in (row for source in sources for row in map(row_of, source()) if row and row.op != "eq"):
+    for row in (row for row in map(row_of, _bounds(problem)) if row and row.op != "eq"):
         for (part, value), (monomial, wanted) in itertools.product(row.poly.items(), poly.items()):
             factor = quotient(monomial, part)
             bounded = {atom for atom, _ in part if atom.op != "var"}

@@ -139,10 +139,13 @@ def _settings(prover: Prover) -> list[_Setting]:
     facts = list(dict.fromkeys(map(_finite, stated)))
     naturals = {fact.args[0] for fact in facts if fact.op == "nat"}
     horizon = math.inf if set(facts) == set(stated) else HORIZON
-    settings = (
-        _Setting(prover, naturals, seed, horizon) for seed in range(DRAWS * (len(facts) <= MAX_FACTS))
-    )
-    return [setting for setting in settings if setting.meets(facts)]
+    found = []
+    for seed in range(DRAWS if len(facts) <= MAX_FACTS else 0):
+        if (setting := _Setting(prover, naturals, seed, horizon)).meets(facts):
+            found.append(setting)
+        elif not found and seed >= len(_POOLS) - 1:
+            break
+    return found
 
 
 def failing_values(prover: Prover, formula: Term) -> list[tuple[Term, Fraction]] | None:

@@ -110,8 +110,8 @@ def _candidates(prover: Prover, predicate: Term) -> Iterator[Term]:
         yield from present
         t, i = prover.session.variable(), prover.session.variable()
         for ray in (abstract(i, t * vector(i)) for vector in present[:2] if x.sort == VECTOR):
-            scales = (value for gap in _gaps(predicate(ray), prover) for value in _solutions(gap, t))
-            yield from (substitute(ray, {t: scale}) for scale in (*scales, ZERO))
+            lengths = (value for gap in _gaps(predicate(ray), prover) for value in _solutions(gap, t))
+            yield from (substitute(ray, {t: length}) for length in (*lengths, ZERO))
         return
     gaps = _gaps(body, prover)
     edges = list(dict.fromkeys(value for gap in gaps for value in _solutions(gap, x)))[:4]

@@ -77,6 +77,10 @@ def test_a_slow_machine_gets_the_same_proof(monkeypatch):
     assert lemma(linear).evidence() == expected
 
 
+def dot(u, v):
+    return sum(a * b for a, b in zip(u, v, strict=True))
+
+
 def test_ctrl_c_in_a_nonlinear_query_is_raised(monkeypatch):
     check = z3.Solver.check
 
@@ -86,7 +90,7 @@ def test_ctrl_c_in_a_nonlinear_query_is_raised(monkeypatch):
         return check(solver)
 
     monkeypatch.setattr(z3.Solver, "check", interrupted)
-    x, y, z = map(variable, "xyz")
-    hard = [eq(x**5 + y**4 * z, 3), eq(x * y * z**3 - y**7, 2), x * x + y * y + z * z <= 30]
+    u, v = ([variable(f"{name}{k}") for k in range(6)] for name in "uv")
+    hard = [eq(dot(u, v), 0), eq(dot(u, u), 1), eq(dot(v, v), 1), u[0] ** 2 + v[0] ** 2 > 1]
     with pytest.raises(KeyboardInterrupt):
         solve(hard)
