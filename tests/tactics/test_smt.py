@@ -85,8 +85,8 @@ def test_ctrl_c_in_a_nonlinear_query_is_raised(monkeypatch):
     check = z3.Solver.check
 
     def interrupted(solver):
-        solver.set(rlimit=10**9)
-        threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+        solver.set(rlimit=2_000_000)
+        threading.Timer(0.02, os.kill, (os.getpid(), signal.SIGINT)).start()
         return check(solver)
 
     monkeypatch.setattr(z3.Solver, "check", interrupted)

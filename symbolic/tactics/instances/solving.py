@@ -90,10 +90,8 @@ def solve(formulas: Sequence[Term]) -> dict[Term, Fraction] | None:
     solver.add(*map(translation.of, written))
     solver.add(*translation.conditions)
     # At a high degree, the steps that z3 counts grow ever longer.
-    solver.set(rlimit=300_000 if highest <= 4 else 20_000, ctrl_c=True)
+    solver.set(rlimit=300_000 if highest <= 4 else 20_000)
     if solver.check() != z3.sat:
-        if "interrupted from keyboard" in solver.reason_unknown():
-            raise KeyboardInterrupt
         return None
     model, point = solver.model(), {}
     for unknown in unknowns:
