@@ -28,7 +28,7 @@ from certificates.logic.notions import almost_everywhere, integrable, probabilit
 from certificates.logic.shapes import Shapes
 from certificates.logic.spaces import NUMBERS, Space, arrays
 from certificates.logic.statement import Statement
-from certificates.logic.terms import PROP, REAL, Term, abstract, make, substitute, subterms
+from certificates.logic.terms import PROP, REAL, Term, abstract, make, substitute
 from certificates.logic.work import remembered, spend
 from certificates.networks.description import COLUMN, COPY, LAYER, ROW
 from certificates.networks.meaning import Pass
@@ -392,16 +392,12 @@ def _by_part(statement: Statement) -> Iterator[tuple[Part, Obligations]]:
         yield formula, derivation.of(formula)
 
 
-def _about_integrals(obligation: Obligation) -> bool:
-    return any(part.sort[0] == "measure" for part in subterms(obligation.condition))
-
-
 def obligations(statement: Statement) -> dict[Obligation, Part]:
     """Each once, with the first part that asks it. Those that are hypotheses, to the letter, are left out."""
     found: dict[Term, tuple[Obligation, Part]] = {}
     assumed = {part for hypothesis in statement.hypotheses for part in _flattened("and", hypothesis)}
     for part, asked in _by_part(statement):
         for obligation in asked:
-            if obligation.condition not in assumed and not _about_integrals(obligation):
+            if obligation.condition not in assumed:
                 found.setdefault(obligation.formula, (obligation, part))
     return dict(found.values())
