@@ -36,6 +36,7 @@ class _Argument:
         self._terms, self._steps = replay_part(evidence, self._imports)
         self.cites = set(theorems.cites)
         self.unshown: list[str] = []
+        self._assumed: set[Term] = set()
         self._is_upgraded = bool((upgraded := evidence.get("upgraded")) and upgraded.flag())
 
     def _concluded(self, reference: Field, allowed: Iterable[Term]) -> Term:
@@ -45,6 +46,7 @@ class _Argument:
             "this step rests on an assumption that the statement lacks",
         )
         self.cites |= theorem.cites
+        self._assumed |= theorem.assumptions
         return normal(theorem.conclusion)
 
     def _establish(self, reference: Field, goal: Term, allowed: Iterable[Term]) -> None:
@@ -61,7 +63,7 @@ class _Argument:
             self._establish(proof, instance.at(formula), map(instance.at, self._statement.defining_facts))
 
     def _instance(self, field: Field) -> Instance:
-        """Values that meet every hypothesis."""
+        """Values that meet every hypothesis. A longer list of steps goes on with the constrained memberships."""
         field.only("values", "hypotheses")
         variables, hypotheses, values = self._statement.variables, self._statement.hypotheses, {}
         for entry, reference in zip(variables, field["values"].elements(len(variables)), strict=True):
@@ -71,6 +73,8 @@ class _Argument:
                 "must be a closed term of the variable's sort",
             )
         instance = Instance(self._statement, values)
+        if len(field["hypotheses"].elements()) > len(hypotheses):
+            hypotheses += tuple(self._statement.constrained_memberships)
         for hypothesis, proof in zip(hypotheses, field["hypotheses"].elements(len(hypotheses)), strict=True):
             self._confirm(instance, hypothesis, proof, "the values are not seen to meet this hypothesis")
         return instance
@@ -114,6 +118,11 @@ class _Argument:
         evidence["examples"].require(
             examples or not statement.hypotheses, "hypotheses need an example that meets them"
         )
+        if not self._assumed.isdisjoint(statement.constrained_memberships):
+            listed[0]["hypotheses"].require(
+                len(listed[0]["hypotheses"].elements()) > len(statement.hypotheses),
+                "does not show that the example's maps read within their shapes, as the proof assumes",
+            )
         with self._newer():
             for missing in unshown_independence(statement, examples):
                 self._lacks("examples", f"the weights hide no answer: {missing}")

@@ -111,6 +111,12 @@ class Statement:
         """That each declared map reads only within its arguments' shapes. A proof may assume it."""
         return [fact for entry in self.variables if (fact := membership(entry.space, entry.name)) is not TRUE]
 
+    @cached_property
+    def constrained_memberships(self) -> list[Term]:
+        """Of the maps that a hypothesis speaks of, and so might contradict."""
+        spoken_of = reach(self.hypotheses, self.definitions)
+        return [fact for fact in self.memberships if fact.args[1] in spoken_of]
+
     @property
     def conditions(self) -> list[Term]:
         """All that a proof may assume."""

@@ -7,7 +7,7 @@ from fractions import Fraction
 from certificates.fields import Json
 from certificates.finding import Tolerance
 from certificates.logic.instances import Instance
-from certificates.logic.layout import obligation_text, statement_lines
+from certificates.logic.layout import obligation_text
 from certificates.logic.obligations import Obligation
 from certificates.logic.statement import Statement
 from certificates.logic.terms import REAL, Term
@@ -16,7 +16,7 @@ from certificates.reals import number_text
 from numeric.evidence import measured, tested
 from numeric.search.ascent import ROUNDING, Climb
 from numeric.search.margins import NATURALS, PROBES
-from symbolic.language.serialization import open_evidence
+from symbolic.language.serialization import open_evidence, stated
 from symbolic.tactics.instances import Values
 
 _FAULTS = {
@@ -74,8 +74,8 @@ class Tally:
                 if value.op == "num" and name not in self.varying
             }
             details |= {"settings": len(self.climbs), "worst_case": fixed}
-        return tested(
-            "\n".join(statement_lines(self.statement)),
+        outcome = tested(
+            "",
             list(self._tolerances()),
             samples=self.samples,
             seed=seed,
@@ -83,6 +83,7 @@ class Tally:
             assumes=["A hypothesis about all vectors or naturals was tried at a few of them."] * probed,
             details=details | {"tried": list(self._tried())},
         )
+        return outcome | stated("tested", self.statement)
 
     @property
     def _worst(self) -> tuple[Climb, Values]:

@@ -12,9 +12,12 @@ from symbolic.tactics.rules import axiom, detach, logic, right_side
 
 
 def by_equal_arguments(prover: Prover, goal: Term) -> Theorem | None:
-    ground, found = prover.knowledge.ground, []
-    seen = occurrences(normal(goal), *(normal(fact.conclusion) for fact in ground))
-    for fact in (fact for fact in ground if fact.conclusion.data == well_shaped.name):
+    members = [fact for fact in prover.knowledge.ground if fact.conclusion.data == well_shaped.name]
+    if not members:
+        return None
+    found = []
+    seen = occurrences(normal(goal), *(normal(fact.conclusion) for fact in prover.knowledge.about(goal)))
+    for fact in members:
         unfolding = axiom("unfold", fact.conclusion)
         meaning = logic(right_side(unfolding), fact, unfolding)
         for clause in clauses(meaning, prover.session):

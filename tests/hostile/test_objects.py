@@ -272,3 +272,21 @@ def test_a_map_that_is_given_a_longer_array_reads_only_as_much_as_it_takes():
         c.claim(Expr(f.written(y.written)) ** 2 >= 0)
 
     assert "may be undefined" in prove(lemma(body)).remarks[0]
+
+
+def test_an_example_of_a_map_that_reads_past_its_argument_shows_nothing():
+    def images(c):
+        f, u, v = c.data("f", Maps(Reals(1), Reals())), c.data("u", 1), c.data("v", 1)
+        c.assume(u == v, f(u) >= 1)
+        c.claim(f(v) >= 1)
+
+    evidence = copy.deepcopy(lemma(images).evidence())
+    assert replay(evidence).verdict == "proved"
+    example = evidence["examples"][0]
+    z, one = row(evidence, "var", "z", ["function", "real", "real"]), row(evidence, "num", "1")
+    example["values"][0] = row(
+        evidence, "lam", z, row(evidence, "add", one, row(evidence, "abs", row(evidence, "app", z, one)))
+    )
+    assert "something else" in rejection(evidence).reason
+    example["hypotheses"].pop()
+    assert "read within their shapes" in rejection(evidence).reason

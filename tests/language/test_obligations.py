@@ -364,6 +364,16 @@ def test_equal_vectors_have_equal_images():
         decided(lambda c: body(c, True))
 
 
+def test_what_holds_of_a_vector_valued_map_passes_to_an_equal_argument():
+    def body(c):
+        d = c.size("d")
+        g, u, v = c.data("g", Maps(Reals(d), Reals(d))), c.data("u", d), c.data("v", d)
+        c.assume(u == v, g(u) > 0)
+        c.claim(g(v) > 0)
+
+    assert decided(body).verdict == "proved"
+
+
 def test_the_length_of_a_slice_is_in_the_hash():
     def predictor(c, sees):
         N = c.size("N")

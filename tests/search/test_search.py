@@ -16,6 +16,7 @@ from verify import (
     lemma,
     log,
     norm2,
+    prove,
     relu,
     search,
     sqrt,
@@ -225,3 +226,9 @@ def test_a_false_twin_is_found_without_its_stored_witness(id):
 
     twin = catalogue.claims()[id].twin.__self__
     assert replay(search_statement(twin.statement, seed=0, device="cpu", batch=256)).verdict == "refuted"
+
+
+def test_a_tested_statement_has_the_hash_that_its_proof_has():
+    square = lemma(lambda c: c.claim(c.parameter("a") ** 2 >= 0))
+    tested, proved = search(square), prove(square)
+    assert (tested.verdict, tested.statement_sha256) == ("tested", proved.statement_sha256)

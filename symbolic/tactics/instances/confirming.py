@@ -105,7 +105,8 @@ class Confirmer:
         if wanted in undecided and not refuting:
             return None
         asked = self._open_obligations(instance) if refuting else []
-        return None if asked is None else self._by_proof(instance, wanted, undecided, asked, suggestion)
+        found = None if asked is None else self._by_proof(instance, wanted, undecided, asked, suggestion)
+        return found if refuting else self._with_memberships(found)
 
     def guessed(self, values: Values, wanted: Term = TRUE, *, refuting: bool = False) -> Confirmed | None:
         """No limit that one guess runs into ends the search."""
@@ -128,8 +129,18 @@ class Confirmer:
                 return None
             self.proofs_left -= bool(unproved or asked)
             with self.session.sliced(PROOF_SECONDS), work.limited(10 * work.MAX_WORK):
-                return self._by_proof(instance, wanted, undecided, asked, Suggestion(values))
+                found = self._by_proof(instance, wanted, undecided, asked, Suggestion(values))
+            return found if refuting else self._with_memberships(found)
         return None
+
+    def _with_memberships(self, example: Confirmed | None) -> Confirmed | None:
+        """The checker asks for these only of a proof that assumes them, so an example may do without."""
+        if example and (facts := self.statement.constrained_memberships):
+            prover = instance_prover(self.statement, example.instance.values, self.session)
+            with suppress(LimitError, Stuck), self.session.sliced(1):
+                proofs = [prover.prove(example.instance.at(fact)) for fact in facts]
+                return replace(example, hypotheses=[*example.hypotheses, *proofs])
+        return example
 
     def evidently(self, formula: Term, values: Values) -> bool:
         """Whether evaluation shows it, at the guessed values for what it says there is."""
@@ -198,8 +209,8 @@ class Confirmer:
         """Those that evaluation does not settle at the instance; None if one fails there."""
         undecided = []
         for obligation in self._obligations:
-            if not _decided(instance, obligation.bare.formula):
-                if (holds := _decided(instance, obligation.formula)) is False:
+            if not _decided(instance, obligation.bare.nested):
+                if (holds := _decided(instance, obligation.nested)) is False:
                     return None
                 undecided += [obligation] * (holds is None)
         return undecided
