@@ -170,8 +170,10 @@ def instance_model(application: Application, evidence: Json) -> Model:
 
 def _tokens_rule(application: Application, roles: Json) -> str:
     """How the theorem makes its tokens, in the words of its statement."""
-    lines = (line.strip() for line in statement_lines(application.statement))
-    inputs = "; ".join(line for line in lines if re.match(rf"{application.run.name}_?[0₀]\.", line))
+    printed = "\n".join(statement_lines(application.statement))
+    # The line of the inputs, with those that are indented further and so continue it.
+    (_, broken), *_ = re.findall(r"(?m)^( +)input: (.*(?:\n\1 .*)*)", printed)
+    inputs = " ".join(broken.split())
     parts = " ".join(f"{name} is {role_text(role)}." for name, role in roles.items())
     return f"{parts} The slots of the tokens are then: {inputs}."
 

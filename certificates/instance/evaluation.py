@@ -16,6 +16,7 @@ from certificates.logic.evaluation import Evaluator, Undecided, Value, compare
 from certificates.logic.notation import index_bound, split_guard
 from certificates.logic.terms import REAL, VECTOR, Term, open_body, variable
 from certificates.logic.work import spend
+from certificates.reals import Interval
 
 LEAST_BLOCK = 8
 _INDEX = open_body(variable("f", VECTOR)).args[1]
@@ -139,7 +140,10 @@ class TableEvaluator(Evaluator):
         parts = list(values)
         if all(isinstance(part, Form | Fraction) for part in parts):
             return self._shifted(forms.total(parts))
-        return super()._total(map(_number_or_interval, parts))
+        # Rounded only at the end, since an output and its reference may agree in many digits.
+        intervals = [Interval.of(_number_or_interval(part)) for part in parts]
+        ends = forms.total(each.lower for each in intervals), forms.total(each.upper for each in intervals)
+        return super()._total([Interval(*map(_number, ends))])
 
     def _shifted(self, value: Value) -> Value:
         """The block's indices plus a number are a block still."""
@@ -155,7 +159,7 @@ class TableEvaluator(Evaluator):
             return forms.charged(first * second)
         if isinstance(first, Form) or isinstance(second, Form):
             return forms.product(_exact(first), _exact(second))
-        return super()._times(first, second)
+        return -second if first == -1 else second if first == 1 else super()._times(first, second)
 
     def _real_function(self, op: str, values: list[Value]) -> Value:
         if op in ("abs", "relu") and isinstance(values[0], Form):

@@ -183,6 +183,7 @@ def _values_text(evidence: Field, application: Application, holds: bool) -> list
     short = {
         name: value for name, value in given.items() if not isinstance(value, list) and len(str(value)) <= 30
     }
+    long = [name for name in given if name not in short]
     lines = [
         f"Data: {rows}, {data.dimension} features{', standardised' * data.standardized}; "
         f"queries: {len(data.queries)}, each in a prompt of its own (sha256 {digest(evidence['data'].value)}).",
@@ -192,7 +193,7 @@ def _values_text(evidence: Field, application: Application, holds: bool) -> list
             if short
             else []
         ),
-        *(f"The certificate gives {name}." for name in given if name not in short),
+        *[f"The certificate gives {', '.join(long)}."] * bool(long),
         *["The stored predictions and references have the target's mean added back."] * bool(data.offset),
         *(
             f"The parameter norm is at most {limit.text()}."

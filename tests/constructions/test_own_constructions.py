@@ -69,6 +69,13 @@ def test_masked_linear_attention_is_certified_by_its_theorem(table):
     assert [*predicted(certificate), in_torch(certificate)] == pytest.approx([expected] * 3, abs=1e-12)
 
 
+def test_the_embedding_says_how_every_slot_is_filled(table):
+    rule = model_of(ONE_STEP.certify(table, target="y")).embedding["rule"]
+    assert "y is the targets of the training rows, then 0 for the query" in rule
+    assert all(f"H0.{slot}" in rule for slot in "xyo")
+    assert "head" not in rule
+
+
 def test_softmax_with_irrational_weights_is_certified_and_exported(table, tmp_path):
     certificate = SMOOTHER.certify(table, target="y")
     kernel = np.exp(X @ QUERY / np.sqrt(2))
