@@ -123,6 +123,11 @@ def test_sizes_and_weights_need_only_the_network():
     assert to_torch(network, d=1, beta=4)(torch.tensor(tokens, dtype=torch.float64))[-1, -1] == expected
 
 
+def test_weights_ask_for_what_the_schedule_reads():
+    with pytest.raises(InputError, match="need a value for eps"):
+        HALVING.weights(B_y=4)
+
+
 def fails(table):
     return {"beta": 1 / 0}
 

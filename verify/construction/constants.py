@@ -89,11 +89,12 @@ def _value(field: Field, shape: list[int]) -> Value:
 def weights_of(construction: "Construction", given: Mapping[str, Any]) -> Transformer:
     values, description = completed(construction, stated(given))[0], construction.description
     if missing := [name for name in description.parameters if name not in values]:
-        wanted = (
-            [key for key in _keys(construction) if key not in values] if construction.schedule else missing
-        )
+        try:
+            scheduled(construction.schedule, values)
+        except Missing as first:
+            missing = [first.name]
         raise InputError(
-            f"the weights depend on constants that have no value: {', '.join(wanted)}. State them, like "
-            f"{wanted[0]}=2 (on the command line, --set {wanted[0]}=2), or certify the construction on a table"
+            f"the weights need a value for {', '.join(missing)}. State each constant, like {missing[0]}=2 "
+            f"(on the command line, --set {missing[0]}=2), or certify the construction on a table"
         )
     return rounded_transformer(description, bind(description, values))
