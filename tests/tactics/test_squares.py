@@ -88,6 +88,8 @@ NUMBERS = {
     "an equation": lambda a, b: [a**2 + b**2 + 2 == 2 * a + 2 * b, a == 1],
     "a root": lambda a, b: [a**2 + b**2 <= 1, a + b <= sqrt(2)],
     "a large constant": lambda x: [x > 0, x + 10000 / x >= 200],
+    "a vast constant": lambda a, b: [a**2 * 10**400 + b**2 >= 2 * 10**200 * a * b],
+    "a product that cancels": lambda a: [a != 0, abs(1 / a) * abs(a) <= 1],
     "either": lambda a, b: [a**2 + b**2 >= 2, (a**2 >= 1) | (b**4 >= 1)],
 }
 FALSE = {

@@ -6,6 +6,7 @@ orthogonal to them, and the smaller program is solved in turn.
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 
 import numpy as np
@@ -27,16 +28,25 @@ Face = dict[int, Vector]
 
 def solve(program: Program, charge: Callable[[int], None]) -> Solution | None:
     """`charge` is told of each piece of work, in about microseconds, and may raise to end the search."""
-    with floats.one_thread():
-        if (powers := floats.scales(program)) is not None:
-            charge(100 * program.unknowns)
-            blocks = [
-                block.restricted([{k: fmpq(2) ** power} for k, power in enumerate(own)])
-                for block, own in zip(program.blocks, powers, strict=True)
-            ]
-            if found := _Descent(charge).solve(Program(program.equations, blocks)):
-                return found
-        return _Descent(charge).solve(program)
+    for block in program.blocks:
+        if block.strict and not block.entries[0, 0]:
+            return Solution([], [(block, fmpq(1), block.directions[0])])
+    # Numbers past the range of floats, or a factorisation that breaks down, mean only that no solution is found.
+    with floats.one_thread(), np.errstate(all="ignore"), suppress(OverflowError, np.linalg.LinAlgError):
+        return _balanced(program, charge) or _Descent(charge).solve(program)
+    return None
+
+
+def _balanced(program: Program, charge: Callable[[int], None]) -> Solution | None:
+    """A large constant puts the solutions at a scale where their face can't be read."""
+    if (powers := floats.scales(program)) is None:
+        return None
+    charge(100 * program.unknowns)
+    blocks = [
+        block.restricted([{k: fmpq(2) ** power} for k, power in enumerate(own)])
+        for block, own in zip(program.blocks, powers, strict=True)
+    ]
+    return _Descent(charge).solve(Program(program.equations, blocks))
 
 
 def _orthogonal(null: Array, tolerance: float) -> Face | None:

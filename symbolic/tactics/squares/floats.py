@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -105,6 +105,8 @@ def scales(program: Program) -> list[list[int]] | None:
         for (row, column), entry in block.entries.items()
         for key, value in entry.items()
     ]
+    if not cells:
+        return None
     *unknowns, logs = map(np.array, zip(*cells, strict=True))
     if logs.max() - logs.min() <= MAX_SPREAD:
         return None
@@ -130,14 +132,21 @@ def _minimised(program: Program, equal: Any, target: Array, objective: Array, ma
     settings.verbose = settings.chordal_decomposition_enable = False
     settings.max_threads, settings.max_iter = 1, MAX_ITERATIONS
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
-    return clarabel.DefaultSolver(
+    solver = clarabel.DefaultSolver(
         scipy.sparse.csc_matrix((len(objective), len(objective))),
         objective,
         scipy.sparse.vstack([equal, inside], format="csc"),
         np.concatenate([target, np.zeros(len(diagonal))]),
         cones,
         settings,
-    ).solve()
+    )
+    try:
+        return solver.solve()
+    except BaseException as error:
+        # Clarabel panics where an eigenvalue routine fails, with a class that can't be imported.
+        if type(error).__name__ == "PanicException":
+            raise np.linalg.LinAlgError from error
+        raise
 
 
 def centre(program: Program, rows: Sequence[Vector]) -> tuple[float, Point] | None:
@@ -154,14 +163,15 @@ def centre(program: Program, rows: Sequence[Vector]) -> tuple[float, Point] | No
     return float(x[-1]), Point(x[:free], [*_matrices(program, x[free:])], [*_matrices(program, z)])
 
 
-def extreme(program: Program, direction: int) -> float | None:
+def extreme(program: Program, independent: Sequence[Vector], direction: int) -> float | None:
     """With the first equation's weight at 1, the least weight of the second; or with direction −1, the largest."""
-    rows = [{0: 1}, *program.constraints.values()]
+    rows = [{0: 1}, *independent]
     target, objective = np.zeros(len(rows)), np.zeros(program.unknowns + 1)
     target[0], objective[1] = 1, direction
-    with one_thread():
+    with one_thread(), suppress(OverflowError, np.linalg.LinAlgError):
         answer = _minimised(program, _balanced(rows, len(objective)), target, objective, margin=0)
-    return float(answer.x[1]) if str(answer.status).endswith("Solved") else None
+        return float(answer.x[1]) if str(answer.status).endswith("Solved") else None
+    return None
 
 
 def _anticommutator(matrices: Sequence[Array], operand: Array) -> Array:

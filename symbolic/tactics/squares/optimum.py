@@ -16,6 +16,7 @@ from symbolic.tactics.squares.attempts import DIRECT, QUICK, has_parameters, is_
 from symbolic.tactics.squares.problem import Problem
 from symbolic.tactics.squares.program import Program, Vector
 from symbolic.tactics.squares.relaxation import Relaxation
+from symbolic.tactics.squares.rounding import Echelon
 from symbolic.tactics.squares.search import MAX_UNKNOWNS, prepare
 
 IMPROVEMENT = 1e-6
@@ -57,8 +58,9 @@ def optimum(prover: Prover, goal: Term, constant: Term) -> Optimum | None:
     """None if no program bounds the constant."""
     problem, best = prepare(prover, [assume(negation(goal))]), None
     for program in _programs(problem, *_parts(problem, constant)):
+        rows = Echelon(program, problem.session.tick).independent
         for direction in (1, -1) if best is None else (best.direction,):
-            if (value := floats.extreme(program, direction)) is not None:
+            if (value := floats.extreme(program, rows, direction)) is not None:
                 if best is None or direction * (best.value - value) > IMPROVEMENT * abs(value):
                     best = Optimum(value, direction)
                 break
