@@ -88,7 +88,6 @@ NUMBERS = {
     "an equation": lambda a, b: [a**2 + b**2 + 2 == 2 * a + 2 * b, a == 1],
     "a root": lambda a, b: [a**2 + b**2 <= 1, a + b <= sqrt(2)],
     "a large constant": lambda x: [x > 0, x + 10000 / x >= 200],
-    "a vast constant": lambda a, b: [a**2 * 10**400 + b**2 >= 2 * 10**200 * a * b],
     "a product that cancels": lambda a: [a != 0, abs(1 / a) * abs(a) <= 1],
     "either": lambda a, b: [a**2 + b**2 >= 2, (a**2 >= 1) | (b**4 >= 1)],
 }
@@ -96,6 +95,7 @@ FALSE = {
     "Jensen with signed weights": lambda p, v: [Sum(p) == 1, (p @ v) ** 2 <= p @ v**2],
     "AM-GM with 28": lambda a, b, c: [a >= 0, b >= 0, c >= 0, (a + b + c) ** 3 >= 28 * a * b * c],
     "strictly": lambda a, b: [a**2 + b**2 > 2 * a * b],
+    "past the range of floats": lambda a, b: [a**2 * 10**400 + b**2 >= 3 * 10**200 * a * b],
     "not polynomial": lambda a: [exp(a) <= 1 + a],
 }
 

@@ -12,6 +12,7 @@ from certificates.logic.statement import Statement
 from certificates.logic.terms import Term
 from symbolic.tactics.instances.confirming import Confirmed, Confirmer, Strengthening, Suggestion
 from symbolic.tactics.instances.guessing import ROUNDS, Guesser
+from symbolic.tactics.instances.plain import plain_values
 from symbolic.tactics.instances.variations import with_variations
 from symbolic.tactics.obligations import is_shown, routinely
 from symbolic.tactics.prover import stated_prover
@@ -32,6 +33,11 @@ class Finder:
         self._denial = negation(both(*statement.conclusions))
 
     def example(self, suggestions: Sequence[Suggestion]) -> Confirmed | None:
+        if not suggestions:
+            self._confirmer.proofs_left = 2
+            for values in plain_values(self._statement, self._confirmer.problem(TRUE, {}), self._session):
+                if found := self._confirmer.guessed(values):
+                    return found
         return self._search(suggestions[0] if suggestions else Suggestion({}), TRUE)
 
     def examples(self, first: Confirmed, suggestions: Sequence[Suggestion]) -> list[Confirmed]:

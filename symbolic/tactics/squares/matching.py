@@ -11,11 +11,10 @@ from certificates.logic.marks import erased
 from certificates.logic.normal import normal
 from certificates.logic.notation import ONE, ZERO, implies, negation
 from certificates.logic.statement import Statement
-from certificates.logic.terms import REAL, VECTOR, Term, abstract, as_term, fresh, make, substitute
-from symbolic.tactics.facts import clauses
+from certificates.logic.terms import REAL, Term, as_term, make, substitute
 from symbolic.tactics.instances import Confirmed, Finder, Suggestion
+from symbolic.tactics.instances.plain import stands_probes
 from symbolic.tactics.prover import stated_prover
-from symbolic.tactics.rules import assume, specialize
 from symbolic.tactics.session import Session, Stuck
 from symbolic.tactics.squares.equality import equality_cases
 from symbolic.tactics.squares.worst_cases import candidates
@@ -51,17 +50,8 @@ def _guesses(strict: Statement, session: Session) -> Iterator[dict[Term, Term]]:
 
 def _passes(strict: Statement, values: dict[Term, Term], session: Session) -> bool:
     """A quick test at a few points, since a hypothesis about all vectors takes a proof."""
-    session.tick(20_000)
-    points = [abstract(fresh(), as_term(probe)) for probe in PROBES]
-    probed = (
-        specialize(clause.theorem, *at).conclusion
-        for hypothesis in strict.hypotheses
-        for clause in clauses(assume(hypothesis), session)
-        if [name.sort for name in clause.variables] in ([VECTOR], [VECTOR, VECTOR])
-        for at in itertools.product(points, repeat=len(clause.variables))
-    )
-    formulas = itertools.chain([negation(strict.conclusions[0])], strict.hypotheses, probed)
-    return all(Instance(strict, values).value(formula) is not False for formula in formulas)
+    instance, formulas = Instance(strict, values), [negation(strict.conclusions[0]), *strict.hypotheses]
+    return all(stands_probes(instance, formula, PROBES, session) for formula in formulas)
 
 
 def matching_example(strict: Statement, session: Session) -> Confirmed | None:
