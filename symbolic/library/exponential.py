@@ -155,3 +155,25 @@ def exp_below_quadratic(c: Context) -> None:
         c.axiom("product_nonnegative", exp(a), -(a**3) * (2 - a + a**2))()
         c.axiom("product_nonnegative", 1 + a + a**2 / 2, 1 - exp(a) * below)()
         c.have(exp(a) <= 1 + a + a**2 / 2)
+
+
+@lemma(tag="fact")
+def exp_below_fraction(c: Context) -> None:
+    """From 0 on, (2 − a)·exp(a) is at most 2 + a: tanh lies below its argument."""
+    a = c.parameter("a")
+    c.assume(a >= 0)
+    c.claim((2 - a) * exp(a) <= 2 + a)
+    with c.suppose(a <= 2) as small:
+        # The cubic suffices for a/2, and the square of that bound is below the claim's.
+        t, known = a / 2, [small, a >= 0]
+        below = 1 - t + t**2 / 2 - t**3 / 6
+        product = c.have(exp(t) * below <= 1, only=[c.use(exp_above_cubic, a=-t), c.axiom("exp_add", t, -t)])
+        c.axiom("product_nonnegative", 2 + t, 1 - exp(t) * below)()
+        c.axiom("product_nonnegative", exp(t), t**3 * (1 - t))(by=c.have(t**3 * (1 - t) >= 0, only=known))
+        half = c.have((2 - t) * exp(t) <= 2 + t, by=product)
+        c.axiom("product_nonnegative", 2 + t - (2 - t) * exp(t), 2 + t + (2 - t) * exp(t))(by=half)
+        whole = c.have((2 - t) ** 2 * exp(a) <= (2 + t) ** 2, by=c.axiom("exp_add", t, t))
+        c.axiom("product_nonnegative", 2 - a, (2 + t) ** 2 - (2 - t) ** 2 * exp(a))(by=whole)
+        scaled = c.have((2 - t) ** 2 * (2 + a - (2 - a) * exp(a)) >= 0, by=a**3 >= 0)
+        c.have((2 - a) * exp(a) <= 2 + a, only=[scaled, c.have((2 - t) ** 2 > 0, only=known)])
+    c.have((2 - a) * exp(a) <= 2 + a, cases=[a <= 2])

@@ -1,7 +1,7 @@
 """The logarithm."""
 
 from symbolic.language import Context, exp, implies, lemma, log, sqrt
-from symbolic.library.exponential import exp_tangent
+from symbolic.library.exponential import exp_below_fraction, exp_tangent
 from symbolic.library.powers import power_of_exp
 from symbolic.library.roots import sqrt_positive
 
@@ -141,3 +141,12 @@ def exp_against_log(c: Context) -> None:
     c.claim((a <= log(b)) == (exp(a) <= b), (log(b) <= a) == (b <= exp(a)))
     c.claim((a <= -log(b)) == (b * exp(a) <= 1), (-log(b) <= a) == (1 <= b * exp(a)))
     c.have(exp(a + log(b)) == b * exp(a), by=c.axiom("exp_add", a, log(b)))
+
+
+@lemma(tag="fact")
+def log_above_fraction(c: Context) -> None:
+    """From 1 on, log(a) is at least 2(a − 1)/(a + 1)."""
+    a = c.parameter("a")
+    c.assume(a >= 1)
+    c.claim(2 * (a - 1) <= (a + 1) * log(a))
+    c.use(exp_below_fraction, a=log(a))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from certificates.errors import LimitError
+from certificates.errors import InputError, LimitError
 from certificates.logic.kernel import Theorem
 from certificates.logic.terms import Term
 from symbolic.tactics.prover import Prover
@@ -12,6 +12,7 @@ from symbolic.tactics.sampling import plausible
 from symbolic.tactics.session import FULL_EFFORT, OutOfTime, Session, Stuck
 
 USUAL_SECONDS = 60
+IDLE = 1500
 OUT_OF_WORK = "at the limit on work"
 ARITHMETIC = frozenset(["le", "lt", "eq", "not", "or", "nat"])
 
@@ -43,20 +44,24 @@ class Tactic:
     def attempt(
         self, prover: Prover, goal: Term, tried: dict[str, str], effort: int = FULL_EFFORT
     ) -> Theorem | None:
-        session = prover.session
-        helped = replace(
-            prover, fallback=Portfolio((*self.helpers, *[self] * self.recurses), skips_basic=True)
-        )
+        """Enters itself in `tried`, unless it saw at once that the goal is not for it."""
+        session, start = prover.session, prover.session.spent
+        helpers = Portfolio((*self.helpers, *[self] * self.recurses), skips_basic=True)
         seconds = scaled(self.seconds, session) * (self.light_share if effort == 1 else 1)
-        tried[self.name] = ""
         try:
             with session.sliced(seconds, effort), suppress(Stuck):
-                if found := self.run(helped if self.helpers else prover.basic, goal):
+                if found := self.run(
+                    replace(prover, fallback=helpers) if self.helpers else prover.basic, goal
+                ):
                     return found
         except OutOfTime:
             tried[self.name] = OUT_OF_WORK
-        except LimitError as error:
+        except InputError as error:
+            # A limit, or a step that the kernel refuses. Neither is the user's fault, or a reason to stop.
             tried[self.name] = str(error)
+        else:
+            if session.spent - start > IDLE:
+                tried[self.name] = ""
         return None
 
 

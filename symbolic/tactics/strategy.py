@@ -32,84 +32,59 @@ from symbolic.tactics.smt import own_options
 SECONDS_PER_GOAL = 24
 EXISTS = frozenset(["exists"])
 
+# These end with arithmetic, on more facts than the basic tactic has.
 BASIC = Tactic("arithmetic", Prover.prove, 2, light_share=0)
 LAWS = Tactic("the laws of exp, log, roots and powers", saturation.by_laws, 2)
 NUMBERS = Tactic("bounds on constants", enclosure.by_enclosure, 4)
-LEMMAS = Tactic("the library's lemmas", saturation.by_lemmas, 3)
 ORDER = Tactic("monotonicity", saturation.by_order, 3)
-BOUNDS = Tactic("bound propagation", saturation.by_bounds, 3)
 SUMMING = Tactic("summing facts about entries", saturation.by_summing, 3)
-ALGEBRA = Tactic("elimination and factoring", equations.by_algebra, 1.5)
+BOUNDS = Tactic("bound propagation", saturation.by_bounds, 3)
+LEMMAS = Tactic("the library's lemmas", saturation.by_lemmas, 3)
 VERTEX = Tactic("a hypothesis at its vertex", saturation.by_vertex, 2)
+ALGEBRA = Tactic("elimination and factoring", equations.by_algebra, 1.5)
 RECURRENCE = Tactic("unrolling a recurrence", saturation.by_recurrence, 3, suits=induction.suits)
-EVERYTHING = Tactic("all these facts together", saturation.by_everything, 3, light_share=0)
-
 SQUARES = Tactic("sums of squares", squares.prove, 6, light_share=0.12, goals=ARITHMETIC - {"nat"})
 FEW_SQUARES = replace(SQUARES, seconds=1.5, light_share=0)
+QUICK = (NUMBERS, ORDER, SUMMING, BOUNDS)
+DIRECT = (LAWS, *QUICK, LEMMAS)
 
-DIRECT = (LAWS, NUMBERS, ORDER, SUMMING, BOUNDS, LEMMAS)
+# These change the goal, and hand it on.
 LOG = Tactic("log of both sides", sides.logarithms, 4.5, DIRECT)
 CASES = Tactic("cases", cases.by_cases, 3, DIRECT)
 TERMWISE = Tactic(
-    "comparing sums term by term",
-    termwise.term_by_term,
-    4.5,
-    (*DIRECT, LOG, CASES, FEW_SQUARES),
-    recurses=True,
+    "comparing sums", termwise.term_by_term, 4.5, (*DIRECT, LOG, CASES, FEW_SQUARES), recurses=True
 )
 SQUARING = Tactic("squaring both sides", sides.squared, 4.5, (*DIRECT, TERMWISE, FEW_SQUARES), recurses=True)
 EXP = Tactic("exp of both sides", sides.exponentiated, 4.5, (*DIRECT, TERMWISE))
 CLEARING = Tactic("clearing denominators", sides.cleared, 4.5, (*DIRECT, SQUARING, EXP))
-_STEPS = (
-    LAWS,
-    NUMBERS,
-    ORDER,
-    SUMMING,
-    BOUNDS,
-    VERTEX,
-    ALGEBRA,
-    LOG,
-    LEMMAS,
-    TERMWISE,
-    SQUARING,
-    EXP,
-    CLEARING,
-    CASES,
+SLOW = (VERTEX, ALGEBRA, LOG, LEMMAS, TERMWISE, SQUARING, EXP, CLEARING, CASES)
+RULES = Tactic(
+    "the library's rules", backward.by_rule, 6, (LAWS, BASIC, *QUICK, *SLOW, FEW_SQUARES), recurses=True
 )
-RULES = Tactic("the library's rules", backward.by_rule, 6, (BASIC, *_STEPS, FEW_SQUARES), recurses=True)
-STEPS = (*_STEPS[:5], SQUARES, RULES, *_STEPS[5:])
-INDUCTION = Tactic(
-    "induction", induction.by_induction, 8, (LAWS, BASIC, *STEPS[1:]), ARITHMETIC | {"and"}, induction.suits
-)
-WITNESS = Tactic("trying witnesses", witnesses.by_witness, 6, STEPS, EXISTS)
+SCALAR = (LAWS, NUMBERS, ORDER, FEW_SQUARES, LOG, EXP, CLEARING, LEMMAS)
+CHAINING = Tactic("chaining through a bound", chaining.by_chain, 6, SCALAR, light_share=0.5)
+STEPS = (LAWS, *QUICK, SQUARES, RULES, *SLOW)
+
+# These make goals that the basic tactic has not seen yet.
+AFRESH = (LAWS, BASIC, *STEPS[1:])
+INDUCTION = Tactic("induction", induction.by_induction, 8, AFRESH, ARITHMETIC | {"and"}, induction.suits)
+WITNESS = Tactic("trying witnesses", witnesses.by_witness, 6, STEPS, EXISTS, recurses=True)
 
 PORTFOLIO = Portfolio(
     (
         Tactic("your tagged lemmas", retrieval.by_own_lemmas, 3, suits=retrieval.has_own_lemmas),
+        Tactic("naming the largest entry", maxima.by_attainment, 12, (*AFRESH, CHAINING), suits=maxima.suits),
         *STEPS,
-        Tactic(
-            "chaining through a bound",
-            chaining.by_chain,
-            6,
-            (LAWS, NUMBERS, ORDER, FEW_SQUARES, LOG, EXP, CLEARING, LEMMAS),
-            light_share=0.5,
-        ),
+        CHAINING,
         Tactic("equal arguments", shapes.by_equal_arguments, 3, (BASIC, *DIRECT), ARITHMETIC | {"app"}),
         RECURRENCE,
-        Tactic(
-            "naming the largest entry",
-            maxima.by_attainment,
-            12,
-            (LAWS, BASIC, *STEPS[1:]),
-            suits=maxima.suits,
-        ),
         Tactic("sums of squares with the library's lemmas", saturation.by_informed_squares, 4, light_share=0),
-        EVERYTHING,
+        Tactic("all these facts together", saturation.by_everything, 3, light_share=0),
         replace(INDUCTION, name="induction on a sharper claim", run=induction.by_sharper_claim),
         INDUCTION,
         Tactic("the norm of the difference", sides.by_norm, 4, (*DIRECT, SQUARES), frozenset(["eq"])),
         Tactic("two inequalities", sides.both_ways, 4, STEPS),
-        replace(WITNESS, helpers=(*STEPS, WITNESS)),
+        WITNESS,
         Tactic("contradiction", witnesses.by_contradiction, 4, (*STEPS, RECURRENCE), EXISTS),
         Tactic("supposing the opposite", witnesses.by_denial, 4, (*STEPS, WITNESS), frozenset(["not", "or"])),
     )
