@@ -60,7 +60,8 @@ def _bases(prover: Prover, n: Term, goal: Term) -> Iterator[Term]:
     """Where to start: at another natural of the goal that is known to be below, at 0, or at the least value."""
     knowledge = informed(prover)
     others = (part for part in subterms(goal) if part.op == "var" and part.sort == REAL and part is not n)
-    yield from [m for m in others if knowledge.quickly(both(nat(m), m <= n))][:1]
+    for m in [m for m in others if knowledge.quickly(both(nat(m), m <= n))][:1]:
+        yield m + 1 if knowledge.quickly(m < n) else m
     yield ZERO
     least = next((k for k in range(MAX_BASE) if not knowledge.quickly(n >= k + 1)), MAX_BASE)
     if least:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from certificates.logic.kernel import Theorem
 from certificates.logic.normal import normal, polynomial
-from certificates.logic.notation import TRUE, ZERO, implies
-from certificates.logic.terms import PROP, REAL, VECTOR, Term, substitute, subterms
+from certificates.logic.notation import TRUE, ZERO, eq, implies, indicator, lam
+from certificates.logic.terms import PROP, REAL, VECTOR, Term, spine, substitute, subterms
 from symbolic.tactics.algebra import atoms_of
 from symbolic.tactics.index import Law, Tag, is_arithmetic
 from symbolic.tactics.matching import Values
@@ -119,9 +119,17 @@ def hypotheses_as_laws(knowledge: Informed) -> list[Law]:
     ]
 
 
+def _unit_vector(index: Term) -> Term:
+    return lam(lambda i: indicator(eq(i, index)))
+
+
 def _at_declared_vectors(problem: Problem) -> list[Theorem]:
+    """Each hypothesis about all vectors, at those that have a name and at the unit vectors of the goal's indices."""
     formulas = (fact.conclusion for fact in problem.related)
     vectors = [part for part in subterms(problem.goal, *formulas) if part.op == "var" and part.sort == VECTOR]
+    entries = (p for p in subterms(problem.goal) if p.op == "app" and p.sort == REAL and not p.loose)
+    indices = dict.fromkeys(index for entry in entries for index in spine(entry)[1] if index.sort == REAL)
+    vectors += [_unit_vector(index) for index in indices]
     universal = (
         clause for clause in problem.knowledge.clauses if [v.sort for v in clause.variables] == [VECTOR]
     )

@@ -70,6 +70,8 @@ def literal_row(atom: Term, holds: bool) -> Row:
 def row_of(theorem: Theorem) -> Row | None:
     """If it is a comparison of numbers."""
     formula = normal(theorem.conclusion)
+    while formula.op == "not" and formula.args[0].op == "not":
+        formula = formula.args[0].args[0]
     if formula.op in ("le", "eq") and formula.args[0].sort == REAL:
         return Row(formula.op, polynomial(formula.args[1]), lambda: [theorem])
     if formula.op == "not" and formula.args[0].op == "le":
