@@ -31,7 +31,7 @@ from symbolic.lemmas.pretraining import (
 )
 from symbolic.lemmas.samples import FAMILIES, POINTS, chance, sample
 from symbolic.lemmas.small_layers import NAMES, AnyLayer, entry_is_small, shapes
-from symbolic.lemmas.weight_lipschitz import define_clip, norm_at_most, output, transformer_is_lipschitz
+from symbolic.lemmas.weight_lipschitz import define_clip, norm_at_most, output, outputs_stay_close
 from symbolic.risk_bounds import ROUTES, telescoped, token_lipschitz, weight_lipschitz
 from symbolic.tactics import rules
 
@@ -151,7 +151,7 @@ def excess_risk_of_transformers(c: Context, sign: int = 1) -> None:
         }
         layers = named((weights(u), weights(v), between(u, v)))
         bounded(u), bounded(v), dominated(u, v)
-        c.use(transformer_is_lipschitz, n=N, tokens=prompt(z), Delta=V.distance(u, v), **layers, **passes)(i)
+        c.use(outputs_stay_close, n=N, tokens=prompt(z), Delta=V.distance(u, v), **layers, **passes)(i)
         c.use(entry_moves_little, h=TF(L)(u, z)[i] - TF(L)(v, z)[i], slope=slope, r=V.distance(u, v))
     for fact in (one_net_constants, room_for_a_fine_net):
         c.use(fact, Lambda=slope)

@@ -137,8 +137,8 @@ def layer_constants_are_positive(c: Context) -> None:
 
 
 @lemma
-def transformer_is_lipschitz(c: Context, sign: int = 1) -> None:
-    """A transformer that clips its tokens is (L·B_H^(L − 1)·B_Θ)-Lipschitz in its weights."""
+def outputs_stay_close(c: Context) -> None:
+    """Two transformers that clip their tokens stay close, given bounds on their matrices and on the differences."""
     L, n = c.sizes("L n")
     stacks, (B, Delta, R) = two_layers(c, L), c.parameters("B Delta R")
     D = c["D"]
@@ -153,7 +153,7 @@ def transformer_is_lipschitz(c: Context, sign: int = 1) -> None:
     bounded = [c.assume(norm_at_most(stack, most)) for stack, most in zip(stacks, (B, B, Delta), strict=True)]
     a, b = token_lipschitz(B, R), weight_lipschitz(B, R) * Delta
     total = telescoped(L, a, weight_lipschitz(B, R)) * Delta
-    c.claim(every(n, lambda i: norm2(H(L)[i] - G(L)[i]) <= (total**2 if sign > 0 else -(total**2))))
+    c.claim(every(n, lambda i: norm2(H(L)[i] - G(L)[i]) <= total**2))
     c.example(L=1, n=1, D=1, heads=1, units=1, B=1, Delta=1, R=1, tokens=1, **dict.fromkeys(named(stacks), 0))
 
     error = c.let_sequence("error", 0, lambda k, e: a * e + b)

@@ -11,8 +11,8 @@ from numeric.large_formulas import upper_bound
 from symbolic import risk_bounds
 from symbolic.language.expressions import symbols
 from symbolic.lemmas import pretraining
+from symbolic.lemmas.clipped_transformers import transformer_is_lipschitz
 from symbolic.lemmas.parameter_space import weights_are_a_normed_space
-from symbolic.lemmas.weight_lipschitz import transformer_is_lipschitz
 from symbolic.risk_bounds import EXCESS_RISK, LIPSCHITZ, PARAMETERS, ROUTES, TRIVIAL
 from verify.bounds.methods import Step, Values, shown, specialised
 

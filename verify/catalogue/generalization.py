@@ -5,6 +5,7 @@ from symbolic.lemmas import (
     chaining,
     chaining_coarse_net,
     chaining_increments,
+    clipped_transformers,
     covering,
     empirical_risk,
     layer_perturbation,
@@ -90,10 +91,10 @@ CLAIMS = [
         note="Lemma 13 is the case in which the set is the unit ball. Only the scaling of volume is cited.",
     ),
     lemma_claim(
-        weight_lipschitz.transformer_is_lipschitz,
+        clipped_transformers.transformer_is_lipschitz,
         "zuo",
         "Proposition 14",
-        twin=weight_lipschitz.transformer_is_lipschitz.variant(sign=-1),
+        twin=clipped_transformers.transformer_is_lipschitz.variant(sign=-1),
         note="The slides define neither the clipping nor the constants. Here each token is projected on the ball "
         "of radius R, at the input and after each layer, and B_H and B_Θ are ours, not those of Bai et al. Both "
         "sets of weights have norm at most B, and their difference has norm at most Δ.",
