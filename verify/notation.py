@@ -17,6 +17,11 @@ TAG = re.compile("m(row|i|n|o|text|space|frac|sqrt|root|sub|sup|subsup|under|ove
 ATTRIBUTE = re.compile("accent|fence|form|linethickness|[lr]space|mathvariant|m(in|ax)size|stretchy|width")
 SCRIPTED = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
 BOLD_DIGITS = str.maketrans("0123456789", "𝟎𝟏𝟐𝟑𝟒𝟓𝟔𝟕𝟖𝟗")
+SIGNS = {
+    ord(sign): rf"\ensuremath{{{latex}}}"
+    for sign, latex in {"𝒫": r"\mathcal{P}", "𝟙": r"\mathbf{1}", "♯": r"\sharp"}.items()
+}
+"""For these, pylatexenc's own commands need another package, or do not work in text."""
 BREAKS_AFTER = frozenset([*"=≡≤≥<>≠⟹⇒⟺∧∨,;:+−↦", ":=", "+="])
 
 
@@ -37,14 +42,14 @@ def visible(text: str) -> str:
 
 def latex_text(text: str) -> str:
     """One line of text, for pdfLaTeX with amssymb."""
-    from pylatexenc.latexencode import unicode_to_latex
+    from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
-    escaped: str = unicode_to_latex(
-        visible(" ".join(text.split())),
+    escaped: str = UnicodeToLatexEncoder(
+        conversion_rules=[UnicodeToLatexConversionRule(RULE_DICT, SIGNS), "defaults"],
         replacement_latex_protection="braces-all",
         unknown_char_policy=_unknown_in_latex,
         unknown_char_warning=False,
-    )
+    ).unicode_to_latex(visible(" ".join(text.split())))
     # After a row's end, LaTeX would read [ or * as an option.
     return re.sub(r"^[\[*]", r"{\g<0>}", escaped).replace("|", r"\textbar{}")
 
@@ -77,7 +82,8 @@ def mathml(latex: str) -> str:
     from latex2mathml.converter import convert_to_element
 
     try:
-        row = convert_to_element(" ".join(latex.split()))[0]
+        # Most fonts raise their primes already, and a superscript one is then too small to see.
+        row = convert_to_element(" ".join(latex.split()).replace("'", r"{\prime}"))[0]
         _tidy(row, in_script=False)
         return "".join(_pieces(row))
     except Exception:  # latex2mathml's errors share no class, and one formula must not cost the page.
@@ -93,7 +99,7 @@ def _tidy(element: Element, *, in_script: bool) -> None:
         element.tag = "mi"
     if element.tag == "mn" and element.get("mathvariant") == "bold":  # Browsers ignore the attribute.
         element.text = element.text.translate(BOLD_DIGITS)
-    if element.tag == "mo" and (in_script or element.get("fence")):
+    if element.tag == "mo" and (in_script or element.get("fence") or element.text == "."):
         element.attrib |= {"lspace": "0", "rspace": "0"}
     if element.tag != "mrow":
         return

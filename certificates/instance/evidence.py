@@ -5,7 +5,6 @@ In place of the theorem there may be a refuted statement. Then the enclosure mus
 """
 
 import math
-import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -19,6 +18,7 @@ from certificates.finding import Finding, Progress, Tolerance
 from certificates.instance.application import Application
 from certificates.instance.claims import Answer, Bound, known_states
 from certificates.instance.evaluation import TableEvaluator
+from certificates.lines import wrapped
 from certificates.logic import evidence as proofs
 from certificates.logic import work
 from certificates.logic.evaluation import Undecided
@@ -204,7 +204,7 @@ def _values_text(evidence: Field, application: Application, holds: bool) -> list
         if holds
         else "These meet every hypothesis of the following statement. It claims its conclusions of them.",
     ]
-    return [part for line in lines for part in textwrap.wrap(line, 120, subsequent_indent="  ")]
+    return [*map(wrapped, lines)]
 
 
 def role_text(role: Json) -> str:

@@ -22,7 +22,6 @@ from certificates.logic.terms import Term
 from certificates.logic.witnesses import describe_witness
 
 MAX_EXAMPLES = 200
-_UNSHAPED = "an array that is passed on without a shape is read within its own"
 _OF_EVERY_KIND = ("kind", "statement", "objects")
 _OF_AN_ARGUMENT = (*_OF_EVERY_KIND, "theorems", "imports", "terms", "steps", "defined", "upgraded")
 
@@ -85,10 +84,7 @@ class _Argument:
         self.unshown.append(what)
 
     def _undefined(self, obligation: Obligation, where: str = "") -> None:
-        self._lacks(
-            "defined",
-            where + (_UNSHAPED if obligation.is_open_ended else obligation_text(self._statement, obligation)),
-        )
+        self._lacks("defined", where + obligation_text(self._statement, obligation))
 
     @contextmanager
     def _newer(self) -> Iterator[None]:

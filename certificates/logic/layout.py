@@ -21,6 +21,8 @@ from certificates.networks.meaning import Pass
 
 _BRIEF = 8
 """A comparison of at most so many parts shares its line with the like."""
+_GUARDED = 40
+"""An obligation of at most so many parts is printed whole."""
 
 
 def _spaces(statement: Statement) -> Iterator[Space]:
@@ -34,14 +36,12 @@ def _spaces(statement: Statement) -> Iterator[Space]:
 
 
 def _printer(statement: Statement, latex: bool) -> tuple[Printer, States]:
-    shapes = Shapes(statement)
-    states = States(shapes)
+    spaces = [space for space in dict.fromkeys(_spaces(statement)) if space.sizes and not space.shape]
+    printer = Printer(statement.names, Shapes(statement), spaces=spaces, latex=latex)
+    states = States(printer.shapes, printer.names)
     for run in statement.passes:
         states.enter(run)
-    spaces = [space for space in dict.fromkeys(_spaces(statement)) if space.sizes and not space.shape]
-    printer = Printer(statement.names, shapes, spaces=spaces, renamed=states.renamed, latex=latex)
-    for pair in states.names.items():
-        printer.names.give(*pair)
+    printer.renamed = states.renamed
     return printer, states
 
 
@@ -50,7 +50,13 @@ def statement_printer(statement: Statement, *, latex: bool = False) -> Printer:
 
 
 def obligation_text(statement: Statement, obligation: Obligation) -> str:
-    return statement_printer(statement).text(obligation.bare.formula)
+    """With its guards where they are few. Without them it may be false, so it then says that they are left out."""
+    if obligation.is_open_ended:
+        return "an array that is passed on without a shape is read within its own"
+    printer = statement_printer(statement)
+    if obligation.bare == obligation or _has_at_most(_GUARDED, obligation.formula):
+        return printer.text(obligation.formula)
+    return f"{printer.text(obligation.bare.formula)}, given the conditions around it"
 
 
 def citation_text(citation: Citation) -> str:
@@ -99,9 +105,13 @@ def _variables(statement: Statement, naturals: set[Term], printer: Printer) -> I
             yield 0, flat(printer.words(opening + " ")) + printer.declarations(scopes)
 
 
+def _has_at_most(parts: int, term: Term) -> bool:
+    return len(list(itertools.islice(subterms(term), parts + 1))) <= parts
+
+
 def _is_brief(formula: Term) -> bool:
-    parts = list(itertools.islice(subterms(formula), _BRIEF + 1))
-    return formula.op in ("le", "lt") and len(parts) <= _BRIEF and not any(p.op == "over" for p in parts)
+    is_short = formula.op in ("le", "lt") and _has_at_most(_BRIEF, formula)
+    return is_short and not any(part.op == "over" for part in subterms(formula))
 
 
 def _hypotheses(hypotheses: Sequence[Term], printer: Printer) -> Iterator[Row]:
@@ -124,8 +134,10 @@ def _lets(statement: Statement, printer: Printer, states: States) -> Iterator[Ro
     groups = (let.description.definitions if isinstance(let, Pass) else [let] for let in statement.lets)
     definitions = dict.fromkeys(itertools.chain(*groups))
     for group in sorted(definitions, key=lambda group: is_shared(group[0].name)):
-        mentioned = {name for equation in group for part in equation.parts for name in part.free}
-        with printer.names.shadowing({entry.name for entry in statement.variables} - mentioned):
+        mentioned = {
+            name for equation in group for part in (equation.name, *equation.parts) for name in part.free
+        }
+        with printer.names.shadowing(set(statement.names) - mentioned):
             yield from ((0, text) for equation in group for text in _equation(equation, printer))
     taken = {run.name for run in statement.passes}
     local = next(name for name in ("h" * count for count in itertools.count(1)) if name not in taken)

@@ -108,6 +108,11 @@ class Attempt:
     def _undefined(self, unshown: Unshown) -> str:
         place = self._context.places.get(self._obligations[unshown.obligation], self._place)
         needed = obligation_text(self._statement, unshown.obligation)
+        if unshown.obligation.is_open_ended:
+            return (
+                f"{place}: The statement may be undefined: it needs that {needed}. "
+                "Give the space that takes the array a shape, like Maps(Reals(d), Reals())."
+            )
         return f"{place}: The statement may be undefined: it needs {needed}. Assume or prove that."
 
     def _completed(self, theorem: StoredTheorem, finder: Finder) -> Json:

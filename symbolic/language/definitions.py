@@ -12,7 +12,16 @@ from certificates.logic.marks import erased
 from certificates.logic.spaces import NUMBERS, Space
 from certificates.logic.terms import Term, fresh, substitute
 from symbolic.language.callbacks import spelled
-from symbolic.language.expressions import Expr, Reals, Value, bound, lift, require_same, unsettled
+from symbolic.language.expressions import (
+    Expr,
+    Reals,
+    Value,
+    bound,
+    lift,
+    marked_value,
+    require_same,
+    unsettled,
+)
 
 # A name ends in the hash of its body, so an entry never changes its meaning.
 _SHARED: dict[Term, Definition] = {}
@@ -85,7 +94,7 @@ def _define(body: Body, shapes: dict[str, str | Space]) -> Shared:
         """Its name, as a function of the sizes and then of the arguments; and the space of its values."""
         call = inspect.BoundArguments(signature, OrderedDict(zip(signature.parameters, points, strict=True)))
         value = unsettled(body(*call.args, **call.kwargs))
-        term = (value[...] if value.shape else value).written
+        term = marked_value(value)
         named = [
             *zip(map(Expr, sizes.values()), sizes, strict=True),
             *zip(points, signature.parameters, strict=True),

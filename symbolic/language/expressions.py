@@ -418,6 +418,11 @@ def bound(point: Expr, body: Term, name: str) -> Term:
     return over(abstract(point.written, body), point.space, name)
 
 
+def marked_value(value: Expr) -> Term:
+    """An array carries its shape even where it was built by hand."""
+    return value[...].written if value.shape and value.written.op != "over" else value.written
+
+
 def require_one_shape(value: Expr, *indices: Term) -> None:
     if any(not size.free.isdisjoint(indices) for size in value.space.shape):
         raise InputError(

@@ -10,7 +10,7 @@ from certificates.logic.marks import erased
 from certificates.logic.normal import normal
 from certificates.logic.notation import ONE, eq, indicator, times, total
 from certificates.logic.spaces import NUMBERS
-from certificates.logic.terms import Term, substitute
+from certificates.logic.terms import Term, fresh, substitute
 from certificates.networks.description import (
     COLUMN,
     COPY,
@@ -24,18 +24,19 @@ from certificates.networks.description import (
     Rows,
 )
 from certificates.networks.weights import Activation, Mask
-from symbolic.language.callbacks import taking
+from symbolic.language.callbacks import argument_names, taking
 from symbolic.language.expressions import (
     Expr,
     Value,
+    bound,
     lift,
+    marked_value,
     number,
     numpy_operator,
     require_same,
     symbol,
     unsettled,
 )
-from symbolic.language.functions import Lambda
 from symbolic.language.indices import read_at, require_index, require_natural
 from symbolic.language.refusals import Opaque, refused
 from symbolic.language.spaces import Maps
@@ -183,11 +184,6 @@ def Units(*, reads: Linear, add: Mapping[str, Value], copies: Value = 1) -> Hidd
     return _Units(_copies(copies), rows, tuple(block(*entry) for entry in weights.items()), heights)
 
 
-def marked_value(value: Expr) -> Term:
-    """An array carries its shape even where it was built by hand."""
-    return value[...].written if value.shape and value.written.op != "over" else value.written
-
-
 def plain_definition(name: str, value: Value) -> tuple[Expr, Definition]:
     body = unsettled(value)
     defined = symbol(name, body.space)
@@ -212,7 +208,8 @@ def recurrence(starts: Mapping[str, Value], step: Callable[..., Value]) -> tuple
                 )
             return result
 
-        return Lambda(value).written
+        k = Expr(fresh())
+        return bound(k, lift(value(k)).written, "".join(argument_names(step)[:1]))
 
     return names, tuple(
         Equation(name.written, following(i), marked_value(first[i])) for i, name in enumerate(names)

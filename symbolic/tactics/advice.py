@@ -106,7 +106,7 @@ class _Advice:
     def _shown(self, term: Term) -> str:
         try:
             with work.limited():
-                text = self._printer.text(term)
+                text = "\n".join(self._printer.lines(term, indent=2)).lstrip()
         except LimitError:
             return "a formula too large to print"
         return text if len(text) < MAX_LENGTH else text[:MAX_LENGTH] + " …"

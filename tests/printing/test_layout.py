@@ -7,8 +7,25 @@ import pytest
 
 from certificates.lines import unbroken
 from certificates.logic.citations import CITATIONS
-from certificates.logic.layout import citation_text, statement_lines
-from verify import Lambda, Maps, Network, Reals, Sum, Units, catalogue, exact, exp, lemma, norm2, prove, sqrt
+from certificates.logic.layout import citation_text, obligation_text, statement_lines
+from certificates.logic.obligations import obligations
+from verify import (
+    Lambda,
+    Maps,
+    Network,
+    Reals,
+    Sum,
+    Units,
+    catalogue,
+    exact,
+    exp,
+    implies,
+    lemma,
+    norm2,
+    prove,
+    softmax,
+    sqrt,
+)
 from verify.notation import mathml
 
 
@@ -54,6 +71,42 @@ def test_the_conclusion_comes_before_the_weights():
     assert lines[-1] == "      MLP: h.y[i] += relu(h.x[i])"
 
 
+def test_two_networks_keep_their_own_slots():
+    @lemma
+    def both(c):
+        n, d = c.sizes("n d")
+        for name, shape in (("H", ()), ("G", (d,))):
+            net = Network(x=shape[0] if shape else 1)
+            net.stage(Units(reads=net.slots[0], add={"x": 1}))
+            c.claim(c.run(net, name=name, x=c.data(name.lower(), n, *shape)).x >= 0)
+
+    mlps = [line.strip() for line in statement_lines(both.statement) if "MLP" in line]
+    assert mlps == ["MLP: h.x[i] += relu(h.x[i])"] * 2
+
+
+def test_a_shared_definition_stands_once_and_takes_its_sizes_from_its_arguments():
+    @lemma
+    def weights(c):
+        n, m = c.sizes("n m")
+        c.claim(softmax(c.data("s", n))[0] <= softmax(c.data("t", m))[0])
+
+    assert statement_lines(weights.statement)[-3:] == [
+        "  softmax(s)[0] ≤ softmax(t)[0]",
+        "where",
+        "  softmax(s) := exp(s)/(Σ_{i<n} exp(s[i])) for s ∈ ℝ^n and any n",
+    ]
+
+
+def test_an_obligation_keeps_the_guard_without_which_it_is_false():
+    @lemma
+    def guarded(c):
+        a = c.data("a")
+        c.claim(implies(a**2 == 4, 1 / a <= 1))
+
+    texts = [obligation_text(guarded.statement, obligation) for obligation in obligations(guarded.statement)]
+    assert texts == ["a² = 4 ⟹ a ≠ 0"]
+
+
 def sprawling(c):
     x = c.data("a_long_name_" * 5, 60)
     total = sum(x[i] ** 2 * (i + 2) for i in range(60))
@@ -91,6 +144,14 @@ def test_the_whole_catalogue_fits_and_can_be_typeset():
             assert not any("reads its arguments" in line for line in lines), claim.id
             assert all(map(balanced, rows)), claim.id
             assert not any("untypeset" in mathml(row) for row in unbroken(rows)), claim.id
+
+
+@pytest.mark.parametrize(
+    ("id", "in_the_source"), [("transformers-are-universal", 669), ("transformer-is-lipschitz", 479)]
+)
+def test_a_claim_is_no_longer_than_in_its_paper(id, in_the_source):
+    lines = statement_lines(catalogue.claims()[id].lemma.statement)
+    assert len("\n".join(lines[: lines.index("where")])) <= in_the_source
 
 
 def test_a_witness_shows_its_matrices():

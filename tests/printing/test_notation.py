@@ -64,6 +64,7 @@ TEXTS = {
     "‖Xw − y‖²": norm2(X @ w - y),
     "(XᵀX + a·I_d)w = Xᵀy": (X.T @ X + a * eye(d)) @ w == X.T @ y,
     "uvᵀ = ABᵀ": outer(u, v) == A @ B.T,
+    "ABw = A(Bw)": A @ B @ w == A @ (B @ w),
     "wᵀAw": w @ A @ w,
     "⟨u, v⟩·u ≤ exp(u) ⊙ v": (u @ v) * u <= exp(u) * v,
     "u ≡ v": identical(u, v),

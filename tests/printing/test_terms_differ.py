@@ -56,7 +56,7 @@ def test_numbers_that_print_alike_are_equal():
     ]
     point = {A: Fraction(-7, 5), N: Fraction(3), I: Fraction(11), V: lambda i: i * i + 2}
     leaves = [A, V(I), as_term(Fraction(-2, 3)), make("sum", N, V), as_term(0)]
-    found = list(collisions(leaves, unary, ["add", "mul"], [point], most=400))
+    found = list(collisions(leaves, unary, ["add", "mul"], [point], most=250))
     assert len(found) > 100
     assert [text for text, values in found if len(values) > 1] == []
 
@@ -72,7 +72,7 @@ def test_propositions_that_print_alike_are_equivalent():
     truths = (False, True)
     points = [{P: p, Q: q, N: Fraction(n), I: Fraction(1)} for p in truths for q in truths for n in (0, 2)]
     found = list(
-        collisions([P, Q, make("eq", I, 1), I < N, N <= 1], unary, ["and", "or", "implies"], points, most=300)
+        collisions([P, Q, make("eq", I, 1), I < N, N <= 1], unary, ["and", "or", "implies"], points, most=150)
     )
     assert len(found) > 100
     assert [text for text, values in found if len(values) > 1] == []

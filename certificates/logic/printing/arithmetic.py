@@ -26,6 +26,7 @@ from certificates.logic.work import spend
 Leveled = tuple[int, str]
 """A text, after how tightly its outermost operation binds."""
 
+_PRODUCTS = ("%product", "%row times")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -122,20 +123,22 @@ class Arithmetic:
         return BIG, written("entrywise", self._latex).join(self._text(array, MATRIX) for array in arrays)
 
     def matrix_product(self, arrays: Sequence[Term]) -> Leveled:
-        """Single letters stand close together, unless they would spell a name."""
-        texts = [self._text(array, MATRIX) for array in arrays]
-        outline = "".join(map(self._outline, arrays))
+        """It groups to the left. Single letters stand close together, unless they would spell a name."""
+        texts = [self._text(arrays[0], MATRIX), *(self._text(array, POWER) for array in arrays[1:])]
+        outline = self._outline(arrays)
         words = re.findall("[A-Za-z]{2,}", outline)
         is_close = "?" not in outline and not any(word in self._names or word == "mean" for word in words)
         return MATRIX, written("close beside" if is_close else "beside", self._latex).join(texts)
 
-    def _outline(self, array: Term) -> str:
-        """Its letters, with a space for what parts two of them and ? for a longer name."""
-        if is_form(array, "%product", "%row times"):
-            return "".join(map(self._outline, array.args))
+    def _outline(self, arrays: Sequence[Term]) -> str:
+        """The letters of a product, with a space for what parts two of them and ? for a longer name."""
+        first = self._outline(arrays[0].args) if is_form(arrays[0], *_PRODUCTS) else self._letter(arrays[0])
+        return first + "".join(map(self._letter, arrays[1:]))
+
+    def _letter(self, array: Term) -> str:
         if is_form(array, "%transpose"):
-            return self._outline(array.args[0]) + " "
+            return self._letter(array.args[0]) + " "
         if is_form(array, "%part") and array.args[0].op == "var" and len(array.args) == 1:
             name = self._names[array.args[0]]
             return letter if len(letter := GREEK.get(name, name)) == 1 else "?"
-        return " " if array.op in ("add", "mul") else "?"
+        return " " if array.op in ("add", "mul") or is_form(array, *_PRODUCTS) else "?"

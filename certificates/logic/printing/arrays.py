@@ -32,7 +32,8 @@ from certificates.logic.work import spend
 _ENTRYWISE = ("add", "inv", "relu", "exp", "log", "sqrt", "ceil", "max", "min")
 _RENAMED = {"abs": "%abs", "pow": "%power"}
 _TWO = as_term(2)
-_LONGEST_TABLE = 1000
+_MOST_ZEROS = 16
+"""In a list, for each entry that is not 0."""
 
 
 class Axis(NamedTuple):
@@ -168,7 +169,7 @@ class Forms:
     def _quotient(self, total: Term, divisor: Term) -> Term:
         """A mean, or the mean of the entries that no other passes."""
         axis, body = self._opened(total)
-        if same_size(axis.size, divisor) and "mean" not in self._names and body.op != "pow":
+        if same_size(axis.size, divisor) and "mean" not in self._names and body.op not in ("pow", "mul"):
             return _form("%mean", self._varying(body, (axis,)))
         if body.op != "mul" or len(body.args) != 2 or divisor.op != "sum":
             raise _NoForm
@@ -227,11 +228,11 @@ class Forms:
 
     def _table(self, entry: Term, axes: Axes) -> Term | None:
         """A list of numbers or rows: the sum of v·𝟙[index = k], for distinct k within the size."""
-        index, size = axes[0]
-        if size.op != "num" or size.data.denominator != 1 or not 0 < size.data <= _LONGEST_TABLE:
+        (index, size), parts = axes[0], entry.args if entry.op == "add" else (entry,)
+        if size.op != "num" or size.data.denominator != 1 or not 0 < size.data <= _MOST_ZEROS * len(parts):
             return None
         rows: dict[Term, Term] = {}
-        for part in entry.args if entry.op == "add" else (entry,):
+        for part in parts:
             value, flag = part.args if part.op == "mul" and len(part.args) == 2 else (ONE, part)
             test = flag.args[0] if flag.op == "indicator" else flag
             if test.op != "eq" or test.args[0] is not index or test.args[1] in rows or index in value.free:
@@ -284,13 +285,14 @@ class Forms:
         return [part for arg in factor.args for part in self._factors(arg, axes)]
 
     def _linear(self, entry: Term, axes: Axes) -> Term:
-        """A product of matrices, or else a sum or an integral of arrays."""
+        """A product of matrices, or else a sum or an integral of arrays, if it was written as one."""
         extent, function = entry.args
         if entry.op == "sum":
             try:
                 return self._matrix_product(entry, axes)
             except _NoForm:
-                pass
+                if function.op != "over":
+                    raise
         point = self._shapes.member(NUMBERS if entry.op == "sum" else self._shapes.of(extent).parts[0])
         body = abstract(point, self._varying(function(point), axes))
         marked = rebuild(function, [body, *function.args[1:]]) if function.op == "over" else body
@@ -305,7 +307,11 @@ class Forms:
         if (*rows, *columns) != axes or len(rows) > 1 or len(columns) > 1:
             raise _NoForm
         first, second = self._varying(left, (*rows, inner)), self._varying(right, (inner, *columns))
-        return _form("%product", first, second) if rows else _form("%row times", _transposed(second), first)
+        if rows:
+            return _form("%product", first, second)
+        if is_form(second, "%product"):  # Its transpose would be harder to read than the sum.
+            raise _NoForm
+        return _form("%row times", _transposed(second), first)
 
 
 def _slice(index: Term, used: Axes, length: Sequence[Term]) -> Term:

@@ -1,7 +1,7 @@
 """The arguments of a call: their shapes, and the sizes among them that go without saying."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from certificates.logic.marks import array_size, domain, indexed, over
 from certificates.logic.printing.arrays import Forms
@@ -29,17 +29,20 @@ class Calls:
     def _parameters(self, head: Term) -> dict[Term, Space]:
         """A variable for each argument that it takes, with its space, whose sizes may be earlier ones."""
         if head not in self._known:
-            self._known[head], function = {}, self._shapes.inlined(head)
-            while function.sort[0] == "function" and array_size(function) is None:
-                if function.op in ("lam", "over"):
-                    space = domain(function)
-                elif (whole := self._shapes.of(function)).shape:
-                    break
-                else:
-                    space = whole.parts[0]
-                self._known[head][point := self._shapes.member(space)] = space
-                function = function(point)
+            self._known[head] = dict(self._opened(self._shapes.inlined(head)))
         return self._known[head]
+
+    def _opened(self, function: Term) -> Iterator[tuple[Term, Space]]:
+        while function.sort[0] == "function" and array_size(function) is None:
+            if function.op in ("lam", "over"):
+                space = domain(function)
+            elif (whole := self._shapes.of(function)).shape:
+                return
+            else:
+                space = whole.parts[0]
+            point = self._shapes.member(space)
+            yield point, space
+            function = function(point)
 
     def passed(self, head: Term, arguments: Sequence[Term]) -> list[Term]:
         """An argument that has lost its marks takes them from the function's domain."""

@@ -52,12 +52,12 @@ class Printer:
         shapes: Shapes | None = None,
         *,
         spaces: Sequence[Space] = (),
-        renamed: Callable[[Term], Term] = lambda term: term,
         latex: bool = False,
     ) -> None:
         """Bound variables avoid the names of `variables`. `spaces` are those that erased terms may have lost."""
         self.latex, self.names, self.shapes = latex, Names(variables), shapes or Shapes()
-        self._renamed = renamed
+        self.renamed: Callable[[Term], Term] = lambda term: term
+        """Puts shorter terms for some, once they are tidied."""
         self._forms, self._quantifiers = Forms(self.shapes, self.names), Quantifiers(self.shapes, spaces)
         self._calls = Calls(self.shapes, self._forms)
         self._arithmetic = Arithmetic(self._leveled, self._forms, self.names, latex)
@@ -85,7 +85,7 @@ class Printer:
         return self.symbol(comma).join(map(as_one, texts))
 
     def _prepared(self, term: Term) -> Term:
-        term = self._renamed(tidied(term))
+        term = self.renamed(tidied(term))
         self.names.prepare(term)
         return term
 
@@ -137,7 +137,7 @@ class Printer:
 
     def equation(self, left: Term, right: Term, *scopes: Scope, sign: str = "defines") -> str:
         """f(x) := … for x ∈ ℝ^d. The `scopes` are those of variables that the two sides have already."""
-        opened, right = list(scopes), self._renamed(tidied(right))
+        opened, right = list(scopes), self.renamed(tidied(right))
         while right.op in ("lam", "over") and self._as_whole(right) is None:
             opened.append(scope := self._argument(right))
             left, right = left(scope.variable), right(scope.variable)

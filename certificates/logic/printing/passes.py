@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from certificates.logic.marks import indexed
 from certificates.logic.notation import ONE, ZERO, plus
 from certificates.logic.printing.formulas import Printer
-from certificates.logic.printing.names import spelled
+from certificates.logic.printing.names import Names, spelled
 from certificates.logic.printing.scopes import Scope
 from certificates.logic.printing.tidying import tidied
 from certificates.logic.shapes import Shapes
 from certificates.logic.spaces import NUMBERS, arrays
-from certificates.logic.terms import REAL, Term, abstract, fresh, rebuild, spine, substitute, variable
+from certificates.logic.terms import REAL, Term, abstract, fresh, rebuild, spine, substitute
 from certificates.logic.work import spend
 from certificates.networks.description import LAYER, Layers
 from certificates.networks.meaning import Pass, Reading
@@ -33,16 +33,15 @@ _MASKS = {
 class States:
     """Shorter ways to write a state. H.w is slot w of the output, and a slot of one number takes no coordinate."""
 
-    def __init__(self, shapes: Shapes) -> None:
-        self._shapes = shapes
+    def __init__(self, shapes: Shapes, names: Names) -> None:
+        self._shapes, self._names = shapes, names
         self._renamed: dict[Term, Term] = {}
         self._numbers: dict[Term, Term] = {}
-        self.names: dict[Term, str] = {}
 
     def enter(self, run: Pass) -> None:
         last: dict[str, Term] = {}
         for state, shape in run.shapes.items():
-            self._enter(state, shape)
+            self._enter(state, state.data, shape)
             stage, slot = state.data.removeprefix(run.name).split(".")
             if stage.isdigit():
                 last[slot] = (
@@ -52,15 +51,16 @@ class States:
             self._renamed[output] = self.state(f"{run.name}.{slot}", run.tokens, run.description.sizes[slot])
 
     def state(self, name: str, *shape: Term) -> Term:
-        state = variable(name, arrays(*shape).sort)
-        self._enter(self._shapes.declare(state, arrays(*shape)), shape)
+        """A new one, which is only printed."""
+        state = self._shapes.member(arrays(*shape))
+        self._enter(state, name, shape)
         return state
 
-    def _enter(self, state: Term, shape: tuple[Term, ...]) -> None:
-        self.names[state] = state.data
-        if shape[-1] is ONE and state not in self._numbers:
+    def _enter(self, state: Term, name: str, shape: tuple[Term, ...]) -> None:
+        self._names.give(state, name)
+        if shape[-1] is ONE:
             self._numbers[state] = self._shapes.member(arrays(*shape[:-1]))
-            self.names[self._numbers[state]] = state.data
+            self._names.give(self._numbers[state], name)
 
     def shortened(self, state: Term) -> Term:
         return self._numbers.get(state, state)
@@ -103,8 +103,6 @@ def pass_rows(run: Pass, printer: Printer, states: States, local: str) -> Iterat
         heading = "{0}, indexed by layer, token and coordinate: {1}" + "; ¦unchanged slots: {2}" * bool(kept)
         yield 1, printer.words(heading, name, _counted(stage.repeat, "layer", printer), kept)
         state = {slot: states.state(f"{local}.{slot}", run.tokens, size) for slot, size in description.slots}
-        for pair in states.names.items():
-            printer.names.give(*pair)
         reading = Reading(description.sizes, state)
         yield from ((2, line) for line in _weights(stage, name, reading, printer, states))
 
