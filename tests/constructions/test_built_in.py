@@ -73,6 +73,12 @@ def test_a_stated_constant_is_used_or_refused(cli, tmp_path):
         on_rows(constants={"lambda": 1})
 
 
+@pytest.mark.parametrize("constants", [{"B_w": -1}, {"B_x": 0}, {"beta": "1e-9"}])
+def test_senseless_constants_never_reach_a_schedule(constants):
+    with pytest.raises(InputError, match=r"the hypothesis .* does not hold, with N = 10"):
+        on_rows(constants=constants)
+
+
 def test_a_minimiser_past_4000_digits_is_certified():
     random = np.random.default_rng(2)
     data = random.integers(1, 10, (16, 13)).astype(object) * 10**55 + random.integers(1, 10**18, (16, 13))

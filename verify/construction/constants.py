@@ -20,7 +20,7 @@ from certificates.networks.instantiation import bind
 from certificates.networks.weights import Transformer
 from numeric.rounded_weights import rounded_transformer
 from verify.arguments import spelled_kappa
-from verify.construction.values import Missing, Values, parameters_of, scheduled, stated, written
+from verify.construction.values import Missing, Values, listed, parameters_of, scheduled, stated, written
 
 if TYPE_CHECKING:
     from verify.construction import Construction
@@ -45,17 +45,17 @@ def completed(construction: "Construction", given: Values) -> tuple[Values, list
         values |= spelled_kappa(given)
         remarks.append(f"kappa stands for α = 1/κ{', λ = 0' * ('lambda' in keys)} and β = 1.")
     if statement:
-        _require_hypotheses(statement, values)  # A schedule may never end on constants that make no sense.
+        require_hypotheses(statement, values)  # A schedule may never end on constants that make no sense.
     try:
         values = scheduled(construction.schedule, values)
     except Missing as missing:
         remarks.append(f"The schedule needs a value for {missing.name}, so what it computes stays symbolic.")
     if statement:
-        _require_hypotheses(statement, values)
+        require_hypotheses(statement, values)
     return values, remarks
 
 
-def _require_hypotheses(statement: Statement, values: Values) -> None:
+def require_hypotheses(statement: Statement, values: Values) -> None:
     """Those that the values close."""
     known: dict[Term, Value] = {}
     with work.alone(MAX_WORK):
@@ -76,7 +76,7 @@ def _require_hypotheses(statement: Statement, values: Values) -> None:
                 except Undecided as error:
                     raise InputError(f"the hypothesis {text} can't be evaluated, since {error}") from None
                 if not holds:
-                    raise InputError(f"the hypothesis {text} does not hold at these values")
+                    raise InputError(f"the hypothesis {text} does not hold, with {listed(statement, values)}")
 
 
 def _value(field: Field, shape: list[int]) -> Value:

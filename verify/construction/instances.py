@@ -17,16 +17,17 @@ from certificates.networks.instantiation import depth
 from certificates.reals import Interval, round_down
 from verify.arguments import spelled
 from verify.construction import Construction
+from verify.construction.constants import require_hypotheses
 from verify.construction.roles import roles_of, sizes_of
 from verify.construction.table import Table
-from verify.construction.values import Missing, Values, parameters_of, scheduled, written
+from verify.construction.values import Missing, Values, listed, parameters_of, scheduled, written
 
 Checked = TypeVar("Checked")
 
 
 @dataclass(frozen=True)
 class Instance:
-    """Nothing here is checked yet."""
+    """The checker has yet to see it."""
 
     construction: Construction
     values: Values
@@ -45,6 +46,10 @@ class Instance:
             raise InputError(
                 f"the fit must return {min(wanted)}: the theorem has it as data, and the network doesn't read it"
             )
+        # A schedule may never end on constants that make no sense, and a depth be undefined.
+        require_hypotheses(
+            statement, {key: value for key, value in values.items() if not isinstance(value, list)}
+        )
         values = scheduled(construction.schedule, values)
         if missing := [name for name in parameters_of(statement) if name not in values]:
             raise Missing(missing[0])
@@ -103,10 +108,8 @@ class Instance:
             return InputError(
                 f"{self.construction.id} is not certified: {str(error).removeprefix('evidence.')}"
             )
-        statement = self.construction.statement
-        numbers = written(statement, self.values, parameters_of(statement)).items()
-        listed = ", ".join(f"{name} = {text}" for name, text in numbers if len(str(text)) <= 20)
-        return InputError(f"{self.construction.id} is not certified: {error.reason}, with {listed}")
+        values = listed(self.construction.statement, self.values)
+        return InputError(f"{self.construction.id} is not certified: {error.reason}, with {values}")
 
 
 def _reported(construction: Construction) -> Json:
@@ -129,7 +132,7 @@ def _reported(construction: Construction) -> Json:
     squares = {
         k for k, bound in bounds.items() if bound.limit.op == "pow" and bound.limit.args[1] is as_term(2)
     }
-    listed = [
+    entries = [
         [name, k, *["root"] * (k in squares and bounds[k].size.op != "abs")] for name, k in named.items()
     ]
-    return {"answer": answer, "bounds": listed}
+    return {"answer": answer, "bounds": entries}

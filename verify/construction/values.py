@@ -102,3 +102,9 @@ def written(statement: Statement, values: Values, names: Iterable[str]) -> Json:
         return int(value) if is_count else text(value)
 
     return {name: entry(name) for name in names}
+
+
+def listed(statement: Statement, values: Values) -> str:
+    """The parameters that have short values, for a message."""
+    numbers = written(statement, values, [name for name in parameters_of(statement) if name in values])
+    return ", ".join(f"{name} = {text}" for name, text in numbers.items() if len(str(text)) <= 20)
