@@ -126,7 +126,7 @@ def _softmax_adds_up(c, total=1):
         (lambda: prove(_equal_images.variant(same=False)), "refuted"),
         (lambda: prove(_softmax_adds_up), "proved"),
         (lambda: prove(_softmax_adds_up.variant(total=2)), "refuted"),
-        (lambda: check(ROOT / "tests/data/format-1/odd-numbers-add-up-to-squares.json"), "proved"),
+        (lambda: check(ROOT / "tests/data/format-1/cauchy-schwarz.json"), "proved"),
         (lambda: check(ROOT / "tests/data/format-1/users/wrong-sign.json"), "refuted"),
     ],
     ids=["map", "map refuted", "softmax", "softmax refuted", "upgraded", "upgraded witness"],
