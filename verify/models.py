@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 from certificates.errors import InputError
 from certificates.fields import Field, Json
@@ -23,6 +23,7 @@ from certificates.runs.run import Run, read_run
 from certificates.runs.task import Outcome, distance
 from numeric.rounded_weights import rounded_transformer
 from verify.certificate import Certificate
+from verify.prompt_classes import class_of
 
 Tokens = Sequence[Sequence[Fraction]]
 Reader = Callable[[int, int], Interval]
@@ -64,6 +65,8 @@ class Model:
     readout: Json
     made_for: str
     """The prompts that the weights were built for."""
+    prompts: Callable[[], Json] = lambda: None
+    """The same as `verify.prompt_classes` tests it, where it can."""
 
 
 def has_model(document: Json) -> bool:
@@ -165,6 +168,7 @@ def instance_model(application: Application, evidence: Json) -> Model:
         _embedding(data, evidence["data"], _tokens_rule(application, evidence["roles"])),
         readout,
         f"Prompts that meet, with {numbers}: {hypotheses}. On others the error can be of any size.",
+        partial(class_of, application, evidence),
     )
 
 

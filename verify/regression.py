@@ -2,20 +2,20 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
 from os import PathLike
 from typing import Any, Unpack
 
 from certificates.errors import InputError
-from certificates.fields import Field, Json
+from certificates.fields import Json
 from certificates.finding import Finding, Progress, Tolerance, no_progress
-from certificates.instance.data import read_data
 from numeric.tables.options import Columns, TableOptions, TableSource
 from symbolic.language import Network
 from verify import methods
 from verify.arguments import MAX_DIGITS, Number, exact_number, names_a_file, spelled
-from verify.certificate import Certificate, seal
+from verify.certificate import Certificate, check, seal
 from verify.claims import Source
 from verify.construction import Construction
 from verify.construction.files import opened
@@ -23,7 +23,7 @@ from verify.construction.instances import Instance
 from verify.construction.proofs import proof_of
 from verify.construction.roles import roles_of
 from verify.construction.table import Table
-from verify.construction.values import Constants, Missing, Values, parameters_of, returned_by, stated
+from verify.construction.values import Missing, Values, parameters_of, returned_by, stated
 from verify.methods import Problem
 
 PINNED = ("lasso", "logistic", "select")
@@ -44,6 +44,8 @@ def certify(
     eps: Number | None = None,
     method: str | None = None,
     constants: Mapping[str, Any] | None = None,
+    headroom: bool = True,
+    like: Certificate | str | PathLike[str] | None = None,
     standardize: bool = False,
     query: TableSource = None,
     drop: Columns = (),
@@ -64,6 +66,8 @@ def certify(
     from numeric.tables.sources import name_of
 
     with _posed(problem) as posed:
+        if like is not None:
+            method, constants = _settings_of(like, posed, method, constants)
         names = dict.fromkeys(each.id for each in posed.methods)
         if method is not None and names:
             _require_choice(f"method for {posed.name}", method, names)
@@ -102,13 +106,16 @@ def certify(
             texts = {k: [*map(spelled, v)] if isinstance(v, list) else spelled(v) for k, v in given.items()}
             sealed = partial(sealed, float_runs=partial(_float_run, {"data": data}))
             return certify_run(posed.name, method, data, texts, notes, name_of(table), sealed)
-        offers = offered(posed, data, given, method)
+        tight = Table.of(data, given)
+        offers = offered(posed, replace(tight, headroom=headroom), method)
         instance = offers[method] if method else next(iter(offers.values()))
+        if headroom:
+            notes += _cost_of_headroom(instance, tight)
         if len(offers) > 1:
             listed = "; ".join(f"{name} {each.layers:,}" for name, each in offers.items())
             notes.append(f"Layers by method: {listed}.")
 
-        def check(evidence: Json) -> Certificate:
+        def checked(evidence: Json) -> Certificate:
             return sealed(
                 evidence,
                 id=instance.construction.id
@@ -120,12 +127,40 @@ def certify(
                 float_runs=partial(_float_run, evidence),
             )
 
-        return instance.checked(check, proof_of(instance.construction.lemma), data, problem=posed.name)
+        return instance.checked(checked, proof_of(instance.construction.lemma), data, problem=posed.name)
 
 
-def offered(posed: Problem, data: Json, given: Values, method: str | None = None) -> dict[str, Instance]:
+def _settings_of(
+    like: Certificate | str | PathLike[str],
+    posed: Problem,
+    method: str | None,
+    constants: Mapping[str, Any] | None,
+) -> tuple[str, Mapping[str, Any]]:
+    """The method and the constants that give an earlier certificate's weights again."""
+    evidence = (like if isinstance(like, Certificate) else check(like)).document["evidence"]
+    if evidence["kind"] != "instance" or evidence["problem"] != posed.name:
+        raise InputError(f"--like needs a certificate of the same problem, here {posed.name}")
+    if constants or method not in (None, evidence["method"]):
+        raise InputError("--like fixes the method and every constant, so leave out --method and --set")
+    return evidence["method"], evidence["parameters"]
+
+
+def _cost_of_headroom(instance: Instance, tight: Table) -> list[str]:
+    """Nothing, where the fit has taken none."""
+    construction = instance.construction
+    if construction.fit is None or "widening" not in tight.found:
+        return []
+    narrow = Instance.on(construction, tight, returned_by("fit", construction.fit, tight))
+    if all(narrow.values[name] == instance.values[name] for name in parameters_of(construction.statement)):
+        return []
+    return [
+        "The constants leave room for resamples of this table, and for rescaling it by up to a quarter. "
+        f"That takes {instance.layers:,} layers; for this table alone, --no-headroom takes {narrow.layers:,}."
+    ]
+
+
+def offered(posed: Problem, table: Table, method: str | None = None) -> dict[str, Instance]:
     """By method, the shallowest first. One that can't be fitted is left out, unless it was asked for."""
-    table = Table(read_data(Field(data)), Constants(given))
     fitted = cache(lambda fit: returned_by("fit", fit, table) if fit else {})
     instances, faults = list[Instance](), dict[str, InputError]()
     for construction in posed.methods:

@@ -13,7 +13,8 @@ from certificates.finding import Tolerance
 from certificates.networks.weights import Transformer
 from symbolic.language import Network
 from verify.arguments import names_a_file, refuse_uncertified
-from verify.certificate import Certificate, check
+from verify.certificate import Certificate
+from verify.certificate import check as checked
 from verify.construction import Construction
 from verify.construction.files import opened
 from verify.files import write_atomically
@@ -35,17 +36,19 @@ def _document(certificate: Certificate | Location) -> Json:
     refuse_uncertified(certificate)
     if isinstance(certificate, dict):
         raise InputError("a dict is no certificate until it is checked; give the Certificate, or its path")
-    return document_of(check(certificate) if isinstance(certificate, str | PathLike) else certificate)
+    return document_of(checked(certificate) if isinstance(certificate, str | PathLike) else certificate)
 
 
 def to_torch(
     certificate: "Certificate | Location | Construction | Network",
     *,
     dtype: str = "float64",
+    check: bool = True,
     **constants: Any,
 ) -> "TorchTransformer":
     """The transformer of a certificate from `certify` or `compile`, as an ordinary `nn.Module`.
 
+    With `check`, it refuses a prompt outside the class that the weights hold for.
     A construction, a network or FILE.py:NAME will do too, with its constants as `derive_bounds` takes them.
     """
     if names_a_file(certificate) or isinstance(certificate, Construction | Network):
@@ -55,7 +58,15 @@ def to_torch(
             return to_module(construction.weights(**constants), dtype, {})
     if constants:
         raise InputError(f"a certificate holds its own constants, so it takes no {next(iter(constants))}")
-    return _module(model_of(_document(certificate)), dtype)
+    model = model_of(_document(certificate))
+    return _guarded(_module(model, dtype), model.prompts() if check else None)
+
+
+def _guarded(module: "TorchTransformer", prompts: Json) -> "TorchTransformer":
+    from verify.prompt_classes import PromptClass
+
+    module.admit = PromptClass(prompts) if prompts else None
+    return module
 
 
 def _module(model: Model, dtype: str) -> "TorchTransformer":
@@ -94,6 +105,7 @@ def export_weights(certificate: Certificate | Location, path: Location, *, dtype
     rounded = Tolerance(model.quantity, model.eps, error, f"real arithmetic on {dtype} weights")
     labels = {
         "made_for": model.made_for,
+        "prompts": model.prompts(),
         "certificate": {
             **{key: document[key] for key in ("id", "verdict", "statement", "statement_sha256")},
             "note": document.get("note", ""),
@@ -121,11 +133,15 @@ def _rounding_cost(model: Model, rounded: Transformer, problem: int) -> tuple[Fr
     return model.error(problem, after.output, after.before_last), shift
 
 
-def load_weights(path: Location) -> "TorchTransformer":
-    """A safetensors file in the layout of docs/weights.md, as an ordinary `nn.Module`."""
+def load_weights(path: Location, *, check: bool = True) -> "TorchTransformer":
+    """A safetensors file in the layout of docs/weights.md, as an ordinary `nn.Module`.
+
+    With `check`, it refuses a prompt outside the class that the file records.
+    """
     from numeric.exchange import weight_file
 
-    return weight_file.read(Path(path))
+    module, description = weight_file.described(Path(path))
+    return _guarded(module, description.get("prompts") if check else None)
 
 
 def save_weights(module: "nn.Module", path: Location) -> None:

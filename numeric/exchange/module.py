@@ -1,6 +1,6 @@
 """A transformer as an ordinary `nn.Module`, and back. Its `state_dict` is the layout of the weight files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -87,6 +87,7 @@ class TorchTransformer(nn.Module):
 
     `stages` lists (index into `layers`, times applied), so a repeated layer has one set of parameters.
     `usage` holds the `embedding` and `readout` of docs/weights.md, where they are known.
+    `admit`, unless it is None, sees each batch first and refuses prompts that the weights don't hold for.
     """
 
     def __init__(
@@ -99,8 +100,13 @@ class TorchTransformer(nn.Module):
         super().__init__()
         self.slots, self.stages, self.usage = tuple(slots), tuple(stages), dict(usage or {})
         self.layers = nn.ModuleList(layers)
+        self.admit: Callable[[Tensor], None] | None = None
 
     def forward(self, tokens: Tensor) -> Tensor:
+        if self.admit:
+            # Only under torch.compile, since merely asking for this loads the compiler.
+            eagerly: Callable[..., Any] = torch.compiler.disable
+            (eagerly(self.admit) if torch.compiler.is_compiling() else self.admit)(tokens)
         for index, repeat in self.stages:
             for _ in range(repeat):
                 tokens = self.layers[index](tokens)

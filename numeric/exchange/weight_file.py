@@ -66,7 +66,11 @@ def _description(module: TorchTransformer) -> dict[str, Json]:
 
 
 def read(path: Path) -> TorchTransformer:
-    """Other keys of the description are passed over, and so are tensors that are not named like weights."""
+    return described(path)[0]
+
+
+def described(path: Path) -> tuple[TorchTransformer, Json]:
+    """The module, and the description with all its keys. Tensors that are not named like weights are passed over."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise LimitError(f"{path} is past the limit of {MAX_FILE_BYTES:,} bytes")
@@ -85,7 +89,8 @@ def read(path: Path) -> TorchTransformer:
         raise InputError(f"{path} has no metadata under {METADATA_KEY!r}; docs/weights.md gives the layout")
     _require_no_strays(path, list(names.values()))
     try:
-        return _module(Field(json.loads(text), "metadata"), tensors)
+        description = json.loads(text)
+        return _module(Field(description, "metadata"), tensors), description
     except Rejected as error:
         raise InputError(f"{path}: {error}") from None
     except InputError:

@@ -12,7 +12,7 @@ from certificates import checker
 from certificates.errors import InputError, Rejected
 from certificates.fields import load
 from certificates.logic.statement_json import statement_sha256
-from verify import Lemma, certify, derive_bounds
+from verify import Lemma, Table, certify, derive_bounds
 from verify.construction.proofs import SHIPPED, evidence_for, shipped_path
 from verify.methods import ridge
 from verify.methods.__main__ import theorems
@@ -86,7 +86,9 @@ def test_a_minimiser_past_4000_digits_is_certified():
     table = {"features": [f"x{k}" for k in range(12)], "target": "y", "validation": []}
     table |= {"training": rows[:-1], "queries": [rows[-1][:-1]]}
     penalty = Fraction(1, 10) + Fraction(1, 10**400)
-    instance = offered(ridge.PROBLEM, table, {"lambda": penalty, "eps": Fraction(1, 10**6)})["printed"]
+    instance = offered(ridge.PROBLEM, Table.of(table, {"lambda": penalty, "eps": Fraction(1, 10**6)}))[
+        "printed"
+    ]
     evidence = instance.evidence(
         evidence_for(ridge.PRINTED.lemma), table, problem="ridge", weights="described"
     )

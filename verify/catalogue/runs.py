@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from certificates.fields import Json
 from verify.claims import Claim, Source
+from verify.construction.table import Table
 
 if TYPE_CHECKING:
     from verify.construction.instances import Instance
@@ -48,7 +49,9 @@ def _diabetes(problem: str, method: str) -> Json:
         from verify.regression import offered
 
         return _evidence(
-            offered(PROBLEM, table, _exact({"lambda": "0.1", "eps": "1e-6"}))[method], problem, table
+            offered(PROBLEM, Table.of(table, _exact({"lambda": "0.1", "eps": "1e-6"})))[method],
+            problem,
+            table,
         )
     if problem == "select":
         return runs.selection_offers(table, ["0.01", "0.1", "1"], "1e-6", "1e-6")[method].evidence
@@ -59,7 +62,7 @@ def _small_ridge() -> Json:
     from verify.methods.ridge import PROBLEM
     from verify.regression import offered
 
-    offers = offered(PROBLEM, THREE_ROWS, _exact(THREE_ROWS_RIDGE | {"eps": "1/100"}))
+    offers = offered(PROBLEM, Table.of(THREE_ROWS, _exact(THREE_ROWS_RIDGE | {"eps": "1/100"})))
     return _evidence(offers["printed"], "ridge", THREE_ROWS)
 
 

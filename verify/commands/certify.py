@@ -59,6 +59,13 @@ def command(
             metavar="X", help="The error allowed: in the target's units; for lasso, in the objective."
         ),
     ] = None,
+    headroom: Annotated[
+        bool, typer.Option(help="Widen the constants, so that the weights also serve tables like this one.")
+    ] = True,
+    like: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Certify the weights of this certificate on the table."),
+    ] = None,
     constants: Annotated[
         list[str] | None,
         typer.Option(
@@ -117,7 +124,7 @@ def command(
     from verify.regression import certify
 
     if out:
-        _check_destination(out, [data, query])
+        _check_destination(out, [data, query, like])
     with cached_proofs(), progress_bar("Enclosing the forward pass") as progress:
         certificate = certify(
             problem,
@@ -126,6 +133,8 @@ def command(
             penalty=penalty or None,
             eps=eps,
             constants=keyed(constants or ()),
+            headroom=headroom,
+            like=like,
             method=method,
             standardize=standardize,
             query=query,

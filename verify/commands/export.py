@@ -66,7 +66,7 @@ def command(
 def _uncertified_weights(file: Path, constants: dict[str, str], out: Path, dtype: str, as_json: bool) -> None:
     from verify.weights import save_weights, to_torch
 
-    module = to_torch(file, dtype=dtype, **constants)
+    module = to_torch(file, dtype=dtype, check=True, **constants)
     save_weights(module, out)
     layers, stored = sum(repeat for _, repeat in module.stages), len(module.layers)
     if as_json:

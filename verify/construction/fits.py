@@ -11,16 +11,15 @@ def ridge_constants(table: Table) -> dict[str, Any]:
     """Short fractions with alpha ⪯ XᵀX/N ⪯ beta, ‖x‖ ≤ B_x, |y| ≤ B_y and 2‖minimiser‖ ≤ B_w.
 
     `minimiser` is exact, for the stated `lambda` or else for 0. `kappa` is at least (beta + λ)/(alpha + λ).
-    A constant that the user stated is kept.
+    The bounds have headroom unless the user turned that off, and one that the user stated is kept.
     """
     from numeric.problems.constants import at_least, data_bounds, ridge_minimiser, weight_bound
 
     penalty = table.given.get("lambda", Fraction(0))
-    minimiser = ridge_minimiser(table.data.training, penalty)
-    bounds = data_bounds(table.data) | {"B_w": weight_bound(minimiser)}
-    found = {
-        key: Fraction(table.given.get(key, bounds[key])) for key in ("alpha", "beta", "B_x", "B_y", "B_w")
-    }
+    minimiser = table.once("ridge", lambda: ridge_minimiser(table.data.training, penalty))
+    found = table.widened(
+        table.once("bounds", lambda: data_bounds(table.data)) | {"B_w": weight_bound(minimiser)}
+    )
     if found["alpha"] + penalty <= 0:
         raise InputError("alpha + lambda must be positive, or no depth suffices")
     kappa = Fraction(at_least((found["beta"] + penalty) / (found["alpha"] + penalty)))
