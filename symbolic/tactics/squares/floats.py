@@ -20,6 +20,7 @@ from symbolic.tactics.squares.program import Program, Vector, triangle
 MAX_ITERATIONS = 60
 NEWTON_STEPS = 8
 MAX_SPREAD = 10
+STALLED = 1e-7
 
 Array = NDArray[np.float64]
 
@@ -115,8 +116,25 @@ def scales(program: Program) -> list[list[int]] | None:
     return [np.rint(part).astype(int).tolist() for part in np.split(powers, starts[1:])[:-1]]
 
 
+def _has_stalled(answer: Any) -> bool:
+    error = max(answer.r_prim, answer.r_dual, abs(answer.obj_val - answer.obj_val_dual))
+    return "Infeasible" not in str(answer.status) and not error < STALLED
+
+
 def _minimised(program: Program, equal: Any, target: Array, objective: Array, margin: float) -> Any:
     """Clarabel's answer for the program's unknowns and one more, t: equal·x = target, and each block ⪰ margin·t·I."""
+    answer = _clarabel(program, equal, target, objective, margin, cautious=False)
+    return (
+        _clarabel(program, equal, target, objective, margin, cautious=True)
+        if _has_stalled(answer)
+        else answer
+    )
+
+
+def _clarabel(
+    program: Program, equal: Any, target: Array, objective: Array, margin: float, *, cautious: bool
+) -> Any:
+    """Without an interior it sometimes stalls early. Shorter steps, more regularised, get further."""
     free, diagonal = len(program.equations), _diagonal(program)
     inside = scipy.sparse.hstack(
         [
@@ -132,6 +150,8 @@ def _minimised(program: Program, equal: Any, target: Array, objective: Array, ma
     settings.verbose = settings.chordal_decomposition_enable = False
     settings.max_threads, settings.max_iter = 1, MAX_ITERATIONS
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
+    if cautious:
+        settings.max_step_fraction, settings.static_regularization_constant = 0.9, 1e-7
     solver = clarabel.DefaultSolver(
         scipy.sparse.csc_matrix((len(objective), len(objective))),
         objective,
