@@ -23,9 +23,10 @@ from symbolic.language.context import Context, Stated
 from symbolic.language.declarations import Declared, id_of
 from symbolic.language.places import Located, here, raised_at
 from symbolic.language.serialization import StoredTheorem, witness_evidence
-from symbolic.tactics import rules
+from symbolic.tactics import rules, squares
 from symbolic.tactics.index import TAGS, Tag, require_fit
 from symbolic.tactics.instances import Finder
+from symbolic.tactics.prover import stated_prover
 from symbolic.tactics.session import Session
 from symbolic.tactics.strategy import at_full_strength
 
@@ -151,7 +152,10 @@ class Lemma(Declared):
         return self._evidence
 
     def _plainly_false(self) -> Json | None:
-        """A short search costs far less than one for a proof that cannot exist. A guided proof is likely right."""
+        """A short search costs far less than one for a proof that cannot exist.
+
+        It is briefer for a guided proof, which is likely right, and for a rate, whose proof is quicker to try.
+        """
         statement, stated = self.statement, self._stated
         if stated.counterexamples:
             return None
@@ -159,7 +163,8 @@ class Lemma(Declared):
             finder = Finder(
                 statement, session := Session(self.seconds), partial(at_full_strength, known=self.known)
             )
-            if witness := finder.evident_witness(stated.examples, briefly=stated.is_guided):
+            is_rate = squares.suits(stated_prover(statement, session), statement.conclusions[0])
+            if witness := finder.evident_witness(stated.examples, briefly=stated.is_guided or is_rate):
                 return witness_evidence(statement, witness, session.imports)
         return None
 
