@@ -202,9 +202,7 @@ def test_a_saved_module_and_a_compiled_map_load():
 
 
 @pytest.mark.slow
-def test_the_whole_catalogue_opens(monkeypatch):
-    # The search for proofs of the newer obligations decides no verdict, and would take a third of the time.
-    monkeypatch.setattr("verify.upgrade.obligations.SECONDS", 0.2)
+def test_the_whole_catalogue_opens():
     with tarfile.open(FROZEN / "catalogue.tar.xz") as archive:
         certificates = [json.load(archive.extractfile(member)) for member in archive if member.isfile()]
     assert len(certificates) == 232
