@@ -10,6 +10,7 @@ from symbolic.tactics.instances.floats import Floats, Tape, as_float
 
 ISLANDS = 8
 """They don't mix, and each weighs shortfalls in its own way."""
+REACH = 1e40
 SIMPLE = (0, 0, 1, 1, 1, -1, -1, 2, -2, 1 / 2, -1 / 2, 3, 1 / 4)
 FURTHER = (3 / 5, 4 / 5, -3 / 5, -4 / 5, 1 / 3, 2 / 3, 3 / 2, 3 / 4, 4, 5, -3, 10, 1 / 10, 9 / 10, 99 / 100)
 
@@ -60,8 +61,7 @@ class Climber:
         return points[:, :0]
 
     def _tidy(self, points: Floats) -> Floats:
-        reach = 10 ** (2 * self._decades)
-        points = np.where(np.abs(points) < 1 / reach, 0, points.clip(-reach, reach))
+        points = np.where(np.abs(points) < 1 / REACH, 0, points.clip(-REACH, REACH))
         points[self.whole] = np.rint(np.abs(points[self.whole]))
         return points
 
@@ -80,7 +80,9 @@ class Climber:
         points = np.where(self._by_array(0.4), np.abs(points), points)
         points[self._by_array(0.2) & (random.random(shape) < 0.7)] = 0
         own = random.standard_normal((len(self._firsts), self._count))[self.groups] * (kind % 4 == 3)
-        common = random.standard_normal(self._count) * (kind >= 6)
+        common = (
+            random.standard_normal(self._count) * (kind >= 6) * random.choice((0.4, 1, 1, 4), self._count)
+        )
         return points * 2 ** np.rint((own + common) * self._decades * 1.2)  # type: ignore[no-any-return]
 
     def _moved(self, points: Floats) -> Floats:

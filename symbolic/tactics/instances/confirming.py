@@ -150,10 +150,14 @@ class Confirmer:
 
     def _plausible(self, formula: Term, values: Values) -> bool:
         """Whether it stands many more probes than the search made, which may have slipped between its few."""
-        centres = [entry.name for entry in self.statement.variables if entry.space.is_numeric]
-        unroller = Unroller({}, self.problem(TRUE, {}).given(values), centres, DENSE_PROBES)
+        opened, names = self._opened(formula)
+        problem = self.problem(TRUE, {})
+        centres = [centre for centre in problem.centres if centre.free <= {*values, *self.statement.names}]
+        unroller = Unroller({}, problem.given(values), centres, DENSE_PROBES)
         with suppress(InputError, NotFixed), work.limited(GUESS_WORK // 3):
-            return bool(Evaluator({}, digits=15)(unroller.formula(self._opened(formula)[0])))
+            return bool(
+                Evaluator({}, digits=15)(unroller.formula(opened if values.keys() >= set(names) else formula))
+            )
         return True
 
     def _recalled(self, instance: Instance, formula: Term) -> Theorem | None:

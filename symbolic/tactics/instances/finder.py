@@ -11,7 +11,7 @@ from certificates.logic.obligations import Obligation, obligations
 from certificates.logic.statement import Statement
 from certificates.logic.terms import Term
 from symbolic.tactics.instances.confirming import Confirmed, Confirmer, Strengthening, Suggestion
-from symbolic.tactics.instances.guessing import ROUNDS, Guesser
+from symbolic.tactics.instances.guessing import ROUNDS, SMALL_ROUNDS, Guesser, Round
 from symbolic.tactics.instances.plain import plain_values
 from symbolic.tactics.instances.variations import with_variations
 from symbolic.tactics.obligations import is_shown, routinely
@@ -56,7 +56,16 @@ class Finder:
         self, suggestions: Sequence[Suggestion] = (), *, seconds: float | None = None
     ) -> Confirmed | None:
         found = (self._search(each, self._denial, seconds) for each in suggestions or [Suggestion({})])
-        return next(filter(None, found), None)
+        return next(filter(None, found), None) or (None if suggestions else self._disproved())
+
+    def _disproved(self) -> Confirmed | None:
+        """A denial like “for each B there is an x” guides no search, so it is tried by proof at an example."""
+        self._session.release()
+        self._confirmer.proofs_left = 1
+        values = next(
+            Guesser(self._confirmer.problem(TRUE, {}), self._session).guesses(0.1, ROUNDS[:1]), None
+        )
+        return None if values is None else self._confirmer.guessed(values, self._denial, refuting=True)
 
     def evident_witness(self, examples: Sequence[Suggestion], *, briefly: bool) -> Confirmed | None:
         """A search short enough to come before a proof. It begins with the user's examples of the hypotheses."""
@@ -64,7 +73,7 @@ class Finder:
             self._confirmer.proofs_left = 1
             if found := self._confirmer.guessed(example.values, self._denial, refuting=True):
                 return found
-        seconds, rounds, proofs = (0.01, 1, 0) if briefly else (0.2, 2, 1)
+        seconds, rounds, proofs = (0.01, ROUNDS[:1], 0) if briefly else (0.12, ROUNDS[:2], 1)
         return self._guessed(Suggestion({}), self._denial, seconds, rounds, proofs)
 
     def undefined(self) -> tuple[Instance, Obligation] | None:
@@ -79,7 +88,7 @@ class Finder:
         for obligation in left:
             failure = negation(obligation.formula)
             guesser = Guesser(confirmer.problem(failure, {}), self._session)
-            for values in guesser.guesses(UNDEFINED_SECONDS / len(left), 3):
+            for values in guesser.guesses(UNDEFINED_SECONDS / len(left), SMALL_ROUNDS):
                 if confirmer.evidently(failure, values) and (found := confirmer.guessed(values)):
                     return found.instance, obligation
         return None
@@ -91,11 +100,11 @@ class Finder:
         if self._is_complete(suggestion):
             return self._confirmer.given(suggestion, wanted, refuting=wanted is self._denial)
         return self._guessed(
-            suggestion, wanted, seconds or self._session.seconds * SHARE, len(ROUNDS), PROOF_ATTEMPTS
+            suggestion, wanted, seconds or self._session.seconds * SHARE, ROUNDS, PROOF_ATTEMPTS
         )
 
     def _guessed(
-        self, suggestion: Suggestion, wanted: Term, seconds: float, rounds: int, proofs: int
+        self, suggestion: Suggestion, wanted: Term, seconds: float, rounds: Sequence[Round], proofs: int
     ) -> Confirmed | None:
         confirmer = self._confirmer
         confirmer.proofs_left = proofs

@@ -35,7 +35,7 @@ _OPERATIONS: dict[str, Callable[[Floats], Floats]] = {
     "inv": lambda block: 1 / np.where(block[:, 0] == 0, np.nan, block[:, 0]),
     "log": lambda block: np.log(np.where(block[:, 0] == 0, np.nan, block[:, 0])),
     # Past these bounds a float overflows, or a positive number looks like 0.
-    "exp": lambda block: np.exp(np.where(np.abs(block[:, 0]) > 300, np.nan, block[:, 0])),
+    "exp": lambda block: np.exp(np.where(np.abs(block[:, 0]) > 700, np.nan, block[:, 0])),
     "sqrt": lambda block: np.sqrt(block[:, 0]),
     "abs": lambda block: np.abs(block[:, 0]),
     "relu": lambda block: np.maximum(block[:, 0], 0),

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from certificates.errors import InputError
 from certificates.logic import work
 from certificates.logic.definitions import reach
 from certificates.logic.notation import FALSE
-from certificates.logic.terms import Term, subterms
+from certificates.logic.terms import subterms
 from symbolic.tactics.instances.problems import Problem
 from symbolic.tactics.instances.sizes import Sizes
 from symbolic.tactics.instances.solving import solve
@@ -29,10 +28,12 @@ if TYPE_CHECKING:
 
 PLAIN_SIZE = 4
 """Above it, arrays are first tried with a few distinct entries."""
-FREE_SIZE = 20
-"""Above it, only so."""
+FREE_ENTRIES = 60
+"""Much larger ones are tried only so."""
 SOLVED_SETTINGS = 4
 SOLVER_SIZE = 3000
+
+Built = TypeVar("Built")
 
 
 @dataclass(frozen=True)
@@ -44,17 +45,22 @@ class Round:
     """The largest size."""
     work: int
     """To write out one setting."""
+    tightens: bool = True
+    """Whether inequalities are solved too."""
     solves: bool = False
     """Whether z3 is asked too."""
 
 
 ROUNDS = (
-    Round(steps=3, small=6, top=20, work=20_000),
-    Round(steps=30, small=6, top=160, work=60_000),
-    Round(steps=120, small=12, top=2500, work=250_000, solves=True),
-    Round(steps=40, small=60, top=20, work=250_000),
+    Round(steps=3, small=6, top=20, work=20_000, tightens=False),
+    Round(steps=30, small=6, top=60, work=60_000),
+    Round(steps=6, small=0, top=2500, work=120_000, tightens=False),
+    Round(steps=120, small=6, top=0, work=250_000, solves=True),
+    Round(steps=80, small=0, top=2500, work=250_000),
+    Round(steps=40, small=60, top=0, work=250_000),
     Round(steps=600, small=8, top=20, work=250_000),
 )
+SMALL_ROUNDS = (*ROUNDS[:2], ROUNDS[3])
 
 
 @contextmanager
@@ -79,7 +85,7 @@ class Guesser:
         shapes = (size for space in problem.spaces.values() if space for size in space.sizes)
         self._decisive = reach(shapes, problem.definitions)
         """The variables that need values before a formula can be written out."""
-        self._written: dict[Hashable, tuple[int, list[Landscape]]] = {}
+        self._written: dict[Hashable, tuple[int, Any]] = {}
         self._seeds = itertools.count()
 
     @cached_property
@@ -89,10 +95,10 @@ class Guesser:
             problem, [name for name in problem.spaces if name in self._decisive - problem.fixed.keys()]
         )
 
-    def guesses(self, seconds: float, rounds: int = len(ROUNDS)) -> Iterator[Values]:
+    def guesses(self, seconds: float, rounds: Sequence[Round]) -> Iterator[Values]:
         """Each once. What the caller spends on them counts within the `seconds`."""
         session, seen = self._session, set()
-        guesses, end = self._rounds(ROUNDS[:rounds]), session.seconds_left - seconds
+        guesses, end = self._rounds(rounds), session.seconds_left - seconds
         while True:
             try:
                 with session.sliced(session.seconds_left - end), work.limited(10 * work.MAX_WORK):
@@ -139,7 +145,8 @@ class Guesser:
 
     def _finds(self, setting: Values, effort: Round) -> Iterator[tuple[Landscape, Floats]]:
         for style in self._styles(setting):
-            for landscape in self._landscapes(setting, style, effort):
+            system = self._system(setting, style, effort)
+            for landscape in self._landscapes(system, effort) if system else ():
                 if (found := landscape.climber.climb(effort.steps, next(self._seeds))).shape[1]:
                     yield landscape, found
 
@@ -160,40 +167,47 @@ class Guesser:
 
     def _styles(self, setting: Values) -> Iterator[Style]:
         spaces = [space for name, space in self._problem.spaces.items() if space and name not in setting]
-        largest = max((setting[name].data for name in self._sizes.naturals), default=0)
-        written = [size.data for space in spaces for size in space.shape if size.op == "num"]
-        has_arrays = any(space.shape for space in spaces)
+        rank = max((len(space.shape) for space in spaces), default=0)
+        chosen = max((setting[name].data for name in self._sizes.naturals), default=0) * bool(rank)
+        largest = max([chosen, *(size.data for space in spaces for size in space.shape if size.op == "num")])
         for family in FAMILIES if not all(space.is_numeric for space in spaces) else FAMILIES[:1]:
-            if has_arrays and max([largest, *written]) > PLAIN_SIZE:
-                yield Style(family, patterned=True)
-            if not has_arrays or largest <= FREE_SIZE:
+            if largest**rank > FREE_ENTRIES:
+                yield Style(family, "constant")
+            if largest > PLAIN_SIZE:
+                yield Style(family, "patterned")
+            if not rank or chosen ** min(rank, 2) <= FREE_ENTRIES * rank**2:
                 yield Style(family)
 
-    def _landscapes(self, setting: Values, style: Style, effort: Round) -> list[Landscape]:
-        """Written out once, unless a limit stopped that and a later round allows more."""
-        from symbolic.tactics.instances.landscapes import Landscape  # It loads numpy.
-
-        key = tuple(setting.items()), style
-        allowed, landscapes = self._written.get(key, (0, []))
-        if allowed < effort.work:
-            allowed, landscapes = effort.work, []
+    def _built(self, key: Hashable, effort: Round, build: Callable[[], Built]) -> Built | None:
+        """Once, unless a limit stopped that and a later round allows more."""
+        allowed, built = self._written.get(key, (0, None))
+        if built is None and allowed < effort.work:
             with attempting(self._session, effort.work):
-                system = System(self._problem, setting, style)
-                if FALSE not in (system.hypotheses, system.wanted):
-                    landscapes.append(Landscape(system, self._problem, self._session.tick, solving=False))
-                    if landscapes[0].equations:
-                        landscapes.append(Landscape(system, self._problem, self._session.tick, solving=True))
-                allowed = ROUNDS[-1].work
-            self._written[key] = allowed, landscapes
-        return landscapes
+                built = build()
+            self._written[key] = effort.work, built
+        return built
+
+    def _system(self, setting: Values, style: Style, effort: Round) -> System | None:
+        system = self._built(
+            (*setting.items(), style), effort, partial(System, self._problem, setting, style)
+        )
+        return system if system and FALSE not in (system.hypotheses, system.wanted) else None
+
+    def _landscapes(self, system: System, effort: Round) -> Iterator[Landscape]:
+        """With nothing solved for, with the equations, and with the inequalities too."""
+        from symbolic.tactics.instances.landscapes import Landscape, solvable  # It loads numpy.
+
+        choices = [[], solvable(system, inequalities=False), solvable(system, inequalities=effort.tightens)]
+        for solved in dict.fromkeys(map(tuple, choices)):
+            build = partial(Landscape, system, self._problem, self._session.tick, solved)
+            if landscape := self._built((system, solved), effort, build):
+                yield landscape
 
     def _solved(self, setting: Values, effort: Round) -> Iterator[Values]:
-        point: dict[Term, Fraction] | None = None
-        for landscape in self._landscapes(setting, Style(), effort)[:1]:
-            formulas = landscape.system.hypotheses, landscape.system.wanted
-            if (size := sum(1 for _ in subterms(*formulas))) <= SOLVER_SIZE:
-                self._session.tick(50_000 + 100 * size)
-                with attempting(self._session, effort.work):
-                    point = solve(formulas)
+        point, system = None, self._system(setting, Style(), effort)
+        if system and (size := sum(1 for _ in subterms(system.hypotheses, system.wanted))) <= SOLVER_SIZE:
+            self._session.tick(50_000 + 100 * size)
+            with attempting(self._session, effort.work):
+                point = solve([system.hypotheses, system.wanted])
             if point is not None:
-                yield landscape.system.values(point)
+                yield system.values(point)

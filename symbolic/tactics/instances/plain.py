@@ -14,7 +14,7 @@ from certificates.logic.notation import ONE, ZERO, lam, total
 from certificates.logic.statement import Statement, Variable
 from certificates.logic.terms import PROP, REAL, VECTOR, Term, abstract, as_term, fresh, function, substitute
 from symbolic.tactics.facts import clauses
-from symbolic.tactics.instances.guessing import Guesser
+from symbolic.tactics.instances.guessing import SMALL_ROUNDS, Guesser
 from symbolic.tactics.instances.problems import Problem
 from symbolic.tactics.instances.values import Values, sample
 from symbolic.tactics.rules import assume, specialize
@@ -55,7 +55,9 @@ def plain_values(statement: Statement, problem: Problem, session: Session) -> It
     reached = {formula: reach([formula], statement.definitions) for formula in statement.hypotheses}
     spaces = {entry.name: entry.space for entry in statement.variables if entry.name.sort == REAL}
     bounds = [formula for formula, names in reached.items() if all(name.sort == REAL for name in names)]
-    guesses = Guesser(replace(problem, spaces=spaces, hypotheses=bounds), session).guesses(NUMBER_SECONDS, 3)
+    guesses = Guesser(replace(problem, spaces=spaces, hypotheses=bounds), session).guesses(
+        NUMBER_SECONDS, SMALL_ROUNDS
+    )
     if (numbers := next(guesses, None)) is None:
         return
     others = [entry for entry in statement.variables if entry.name not in spaces]

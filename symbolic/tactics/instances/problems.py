@@ -27,13 +27,21 @@ class Problem:
         return [*((Equation(name, value),) for name, value in values.items()), *self.definitions]
 
     @cached_property
-    def _parts(self) -> list[Term]:
+    def _parts(self) -> dict[Term, None]:
         bodies = (part for group in self.definitions for equation in group for part in equation.parts)
-        return list(subterms(*self.hypotheses, self.wanted, *bodies))
+        return dict.fromkeys(subterms(*self.hypotheses, self.wanted, *bodies))
 
     @cached_property
     def naturals(self) -> set[Term]:
         return {part.args[0] for part in self._parts if part.op == "nat"} & self.spaces.keys()
+
+    @cached_property
+    def centres(self) -> list[Term]:
+        """The numbers and arrays that it names, and the points at which it applies a given map."""
+        maps = {name for name, space in self.spaces.items() if space and not space.is_numeric}
+        points = [part.args[1] for part in self._parts if part.op == "app" and part.args[0] in maps]
+        used = [name for name in self.spaces if name not in maps and name in self._parts]
+        return used + [point for point in points if not point.loose]
 
     @cached_property
     def constants(self) -> list[Fraction]:

@@ -22,13 +22,29 @@ def _roundings(values: Floats) -> Iterator[Floats]:
         yield np.rint(values / decade * parts) / parts * decade
 
 
+def _nearer_to_one(values: Floats) -> Iterator[Floats]:
+    """For one number, others of one digit and of two, from 1 towards it."""
+    if len(values) == 1:
+        sizes = np.geomspace(1, abs(values[0]), 40)
+        for digits in (0, 1):
+            unit = 10 ** (np.floor(np.log10(sizes)) - digits)
+            yield np.sign(values)[:, None] * np.rint(sizes / unit) * unit
+
+
 def _simpler(values: Floats) -> Floats:
     """What may stand in place of these entries, as columns, the simplest first."""
     unit = values / (np.abs(values).max() or 1)
     constants = np.broadcast_to(_SIMPLEST, (len(values), len(_SIMPLEST)))
     rescaled = [np.rint(unit * top) for top in (1, 2, 3, 4, 10)]
     return np.column_stack(
-        [constants[:, :3], *rescaled[:1], constants[:, 3:], *rescaled[1:], *_roundings(values)]
+        [
+            constants[:, :3],
+            *rescaled[:1],
+            constants[:, 3:],
+            *rescaled[1:],
+            *_nearer_to_one(values),
+            *_roundings(values),
+        ]
     )
 
 

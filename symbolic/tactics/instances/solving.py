@@ -7,11 +7,10 @@ from fractions import Fraction
 from functools import cache, reduce
 from typing import Any
 
-from certificates.logic.evaluation import Evaluator, Undecided
+from certificates.logic.evaluation import Undecided
 from certificates.logic.notation import TRUE
 from certificates.logic.terms import REAL, Term, subterms
-from certificates.reals import Interval
-from symbolic.tactics.instances.unrolling import NotFixed, Unroller
+from symbolic.tactics.instances.unrolling import NotFixed, Unroller, approximated
 from symbolic.tactics.smt import own_options, read_number
 
 MAX_DEGREE = 40
@@ -30,7 +29,7 @@ class _Translation:
         z3, op = self._z3, term.op
         if term.sort == REAL and not term.free:
             try:
-                return self._number(Interval.of(Evaluator({}, digits=15)(term)).lower)
+                return self._number(approximated(term))
             except Undecided:
                 return z3.FreshReal(ctx=self.context)
         args = [*map(self.of, term.args)]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from typing import Literal
 
 from certificates.logic.evaluation import Evaluator, Undecided, Value
 from certificates.logic.normal import is_natural
@@ -13,7 +14,16 @@ from certificates.logic.spaces import Space, whole
 from certificates.logic.terms import Operand, Term, fresh, make
 from symbolic.tactics.instances.problems import Problem
 from symbolic.tactics.instances.unrolling import NotFixed, Unroller, curried, known, lifted
-from symbolic.tactics.instances.values import Family, Position, Sampler, Values, patterned, rank_of, sparse
+from symbolic.tactics.instances.values import (
+    Family,
+    Position,
+    Sampler,
+    Values,
+    constant,
+    patterned,
+    rank_of,
+    sparse,
+)
 
 Point = Mapping[Term, Operand]
 
@@ -21,8 +31,8 @@ Point = Mapping[Term, Operand]
 @dataclass(frozen=True)
 class Style:
     family: Family = "affine"
-    patterned: bool = False
-    """Whether arrays have a few distinct entries only, which suits large sizes."""
+    arrays: Literal["free", "patterned", "constant"] = "free"
+    """Few distinct entries suit large sizes."""
 
 
 class System:
@@ -47,14 +57,14 @@ class System:
             rank = rank_of(name.sort) if space is None or space.is_numeric else None
             if rank is None:
                 templates[name] = self._template(name, partial(self._member, space or whole(name.sort)))
-            elif rank and self._style.patterned:
-                templates[name] = self._template(name, partial(patterned, rank))
+            elif rank and self._style.arrays != "free":
+                templates[name] = self._template(
+                    name, partial(patterned if self._style.arrays == "patterned" else constant, rank)
+                )
             else:
                 values[name] = self._array(name, rank, space)
-        centres = [name for name, space in problem.spaces.items() if space is None or space.is_numeric]
-        unroller = Unroller(
-            {each: each for each in self.unknowns} | values, problem.given(templates), centres
-        )
+        scalars = {unknown: unknown for unknown in self.unknowns}
+        unroller = Unroller(scalars | values, problem.given(templates), problem.centres)
         self.hypotheses = unroller.formula(both(*problem.hypotheses))
         self.wanted = unroller.formula(problem.wanted, trusting=False)
 

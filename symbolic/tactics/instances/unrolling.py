@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 
 from certificates.logic.definitions import Definition, Equation
 from certificates.logic.evaluation import Evaluator, Undecided, Value, exactly
@@ -13,12 +13,17 @@ from certificates.logic.normal import EXACT, is_natural
 from certificates.logic.notation import FALSE, TRUE, nat, negation, plus, split_guard, times
 from certificates.logic.terms import REAL, Sort, Term, as_term, fresh, make, short
 from certificates.logic.work import Cache, spend
+from certificates.reals import Interval
 from symbolic.tactics.instances.problems import range_of
 from symbolic.tactics.instances.values import rank_of, sample
 
-PROBES = 20
+PROBES = 24
+INNER_PROBES = 3
+CLOSED_DEPTH = 30
+"""A deeper irrational constant, as a recurrence makes them, is rounded."""
 NUDGE = Fraction(1, 1000)
 _SCALES = [Fraction(text) for text in "1 1 1/4 4 1/50 100".split()]
+_NEAR = [Fraction(0), NUDGE, NUDGE, Fraction(1, 10), Fraction(1, 2)]
 _DIGITS = [Fraction(text) for text in "0 1 -1 1/2 -1/2 2 -2 1/3 -2/3 3/4 -5/4 3/2".split()]
 _COMPARISONS: dict[str, Callable[[Fraction, Fraction], bool]] = {
     "le": Fraction.__le__,
@@ -43,12 +48,38 @@ def known(value: Value) -> Fraction:
     return result
 
 
+def approximated(constant: Term) -> Fraction:
+    return Interval.of(Evaluator({}, digits=20)(constant)).lower
+
+
 def lifted(value: Value) -> Term:
     return (TRUE if value else FALSE) if isinstance(value, bool) else as_term(value)
 
 
 def curried(rank: int, entry: Callable[[tuple[Value, ...]], Value], at: tuple[Value, ...] = ()) -> Value:
     return entry(at) if len(at) == rank else cache(lambda index: curried(rank, entry, (*at, index)))
+
+
+def total(values: Iterable[Value]) -> Value:
+    counts, constant = Counter[Term](), Fraction(0)
+    for value in values:
+        if isinstance(value, Term):
+            counts[value] += 1
+        else:
+            constant = short(constant + value)
+    parts = [times(count, part) if count > 1 else part for part, count in counts.items()]
+    return plus(*parts, *[constant] * bool(constant)) if parts else constant
+
+
+def product(values: Iterable[Value]) -> Value:
+    """It stops at a 0, so what a mask hides is never written out."""
+    constant, factors = Fraction(1), []
+    for value in values:
+        if isinstance(value, Term):
+            factors.append(value)
+        elif not (constant := short(constant * value)):
+            return constant
+    return times(constant, *factors) if factors else constant
 
 
 def _joined(op: str, parts: Iterable[Value]) -> Value:
@@ -77,11 +108,12 @@ class Unroller(Evaluator):
         """Some probes fall at the `centres` or next to them, where “w is the minimiser” fails first."""
         super().__init__(values, definitions)
         self._centres, self._probes, self._random = centres, probes, random.Random(probes)
-        self._asserted, self._trusting, self._probing = True, True, False
+        self._asserted, self._trusting = True, True
+        self._outer: list[tuple[Sort, Value]] = []
 
     def formula(self, formula: Term, *, trusting: bool = True) -> Term:
         """What can't be written out is taken to hold if `trusting`, and else to fail."""
-        self._asserted, self._trusting, self._probing = True, trusting, False
+        self._asserted, self._trusting = True, trusting
         return lifted(self._truth(formula, ()))
 
     def _truth(self, formula: Term, bound: tuple[Value, ...], *, denied: bool = False) -> Value:
@@ -102,7 +134,7 @@ class Unroller(Evaluator):
             case "not" | "implies":
                 return _joined("or", (self._truth(arg, bound, denied=not k) for k, arg in enumerate(args)))
             case "mul":
-                return self._product(self(arg, bound) for arg in args)
+                return product(self(arg, bound) for arg in args)
             case "sum":
                 return self._total(map(self(args[1], bound), self._below(self(args[0], bound))))
             case "counting":
@@ -131,31 +163,18 @@ class Unroller(Evaluator):
         return lambda position: at(known(position))
 
     def _total(self, values: Iterable[Value]) -> Value:
-        parts = list(values)
-        constant = super()._total(part for part in parts if not isinstance(part, Term))
-        counts = Counter(part for part in parts if isinstance(part, Term))
-        if not counts:
-            return constant
-        return plus(*(times(count, part) for part, count in counts.items()), *[constant] * bool(constant))
-
-    def _product(self, values: Iterable[Value]) -> Value:
-        constant, factors = Fraction(1), []
-        for value in values:
-            if isinstance(value, Term):
-                factors.append(value)
-            elif not (constant := short(constant * value)):
-                return constant
-        return times(constant, *factors) if factors else constant
+        return total(values)
 
     def _times(self, first: Value, second: Value) -> Value:
-        return self._product((first, second))
+        return product((first, second))
 
     def _real_function(self, op: str, values: list[Value]) -> Value:
         if op == "pow" and not isinstance(values[1], Term) and values[1] in (0, 1):
             return values[0] if values[1] else Fraction(1)
         is_rational = op in EXACT or op == "pow" or (op == "inv" and values[0] != 0)
         if any(isinstance(value, Term) for value in values) or not is_rational:
-            return make(op, *values)
+            term = make(op, *values)
+            return approximated(term) if term.depth > CLOSED_DEPTH and not term.free else term
         return super()._real_function(op, values)
 
     def _notion(self, name: str, operands: list[Value]) -> Value:
@@ -185,27 +204,34 @@ class Unroller(Evaluator):
             return _joined(op, map(holds, self._below(self(size, bound))))
         if self._asserted != (op == "and"):
             raise Undecided("probes can't show that there is no such value")
-        outer, self._probing = self._probing, True
-        try:
-            count = 2 if outer else self._probes
-            if over_naturals:
-                return _joined(op, map(holds, self._below(Fraction(4 + min(count, 60) // 3))))
-            return _joined(op, (holds(self._probe(term.args[0].sort[1])) for _ in range(count)))
-        finally:
-            self._probing = outer
+        sort, count = term.args[0].sort[1], INNER_PROBES if self._outer else self._probes
+        if over_naturals:
+            points = self._below(Fraction(4 + min(count, 60) // 3))
+        else:
+            points = (self._probe(sort) for _ in range(count))
+
+        def at(point: Value) -> Value:
+            self._outer.append((sort, point))
+            try:
+                return holds(point)
+            finally:
+                self._outer.pop()
+
+        return _joined(op, map(at, points))
 
     def _probe(self, sort: Sort) -> Value:
+        """Anywhere, or at or near a centre or the probe of a quantifier around this one."""
         pick, rank = self._random.choice, rank_of(sort)
         if rank is None:
             return self(sample(sort, lambda: pick(_DIGITS)))
-        centres = [name for name in self._centres if name.sort == sort]
-        centre: Value = self(pick(centres)) if centres and self._random.random() < 0.5 else None
-        scale = pick(_SCALES if centre is None else [NUDGE, NUDGE, Fraction(0)])
+        centres = [centre for centre in self._centres if centre.sort == sort]
+        outer = [point for each, point in self._outer if each == sort]
+        near: list[Value] = [self(pick(centres))] if centres else []
+        centre = pick([None, *near, *outer[-1:]])
+        scale = pick(_SCALES if centre is None else _NEAR)
 
         def entry(at: tuple[Value, ...]) -> Value:
-            start = centre
-            for index in at if centre is not None else ():
-                start = start(index)
-            return self._total([scale * pick(_DIGITS), *([] if start is None else [start])])
+            start = Fraction(0) if centre is None else reduce(lambda row, index: row(index), at, centre)
+            return total([start, scale * pick(_DIGITS)])
 
         return curried(rank, entry)

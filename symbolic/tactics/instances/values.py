@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
+from certificates.logic.normal import normal
 from certificates.logic.notation import (
     FALSE,
     ONE,
@@ -26,9 +27,9 @@ from certificates.logic.work import spend
 
 Values = dict[Term, Term]
 Position = tuple[int, ...]
-Family = Literal["affine", "curved", "stepped", "geometric"]
+Family = Literal["radial", "affine", "curved", "stepped", "geometric"]
 
-FAMILIES: tuple[Family, ...] = ("affine", "curved", "stepped", "geometric")
+FAMILIES: tuple[Family, ...] = ("radial", "affine", "curved", "stepped", "geometric")
 CORNER = 3
 """A sampled map reads, and writes, only so many indices of an array."""
 
@@ -54,6 +55,10 @@ def table(shape: Sequence[int], entry: Callable[[Position], Operand]) -> Term:
     return sparse(len(shape), {at: entry(at) for at in itertools.product(*map(range, shape))})
 
 
+def constant(rank: int, draw: Callable[[], Operand]) -> Term:
+    return lam(lambda *_: draw(), *[REAL] * rank)
+
+
 def patterned(rank: int, draw: Callable[[], Operand]) -> Term:
     """An array of any size with few distinct entries: its first row, first column and diagonal stand out."""
 
@@ -75,13 +80,18 @@ def patterned(rank: int, draw: Callable[[], Operand]) -> Term:
 
 @dataclass(frozen=True)
 class Sampler:
-    """Simple members of spaces. A map is a combination of features of the numbers read off its arguments."""
+    """Simple members of spaces. A map is a combination of features of the numbers read off its arguments.
+
+    A radial map is c‖x‖²/2 or its gradient c·x, so that a function and its gradient are easily drawn to match.
+    """
 
     draw: Callable[[], Operand]
     length: Callable[[Term], int] = lambda size: 1
     family: Family = "affine"
 
     def member(self, space: Space, inputs: tuple[Term, ...] = ()) -> Term:
+        if space.sort == REAL and self.family == "radial" and inputs:
+            return _combination([(self.draw(), plus(*(x**2 for x in inputs)) / 2)])
         if space.sort == REAL:
             return _combination([(self.draw(), part) for part in (*self._features(inputs), ONE)])
         if space.sort == PROP:
@@ -92,10 +102,16 @@ class Sampler:
             return make("pair", *(self.member(part, inputs) for part in space.parts))
         if space.sort[0] == "function":
             domain, codomain = space.parts
+            if self.family == "radial" and domain.shape and codomain.shape == domain.shape:
+                factor = self.draw()
+                return lam(
+                    lambda x, *at: _combination([(factor, x(*at))]), domain.sort, *[REAL] * len(domain.shape)
+                )
             return lam(lambda x: self.member(codomain, (*inputs, *self._readings(domain, x))), domain.sort)
         first, second = self.member(space.parts[0]), self.member(space.parts[0])
-        halves = make("weighted", make("counting", 2), lam(lambda _: Fraction(1, 2)))
-        return make("push", halves, lam(lambda i: _blend(i, first, second)))
+        share = normal(1 / (2 + absolute(self.draw())))
+        weights = make("weighted", make("counting", 2), lam(lambda i: normal(_blend(i, 1 - share, share))))
+        return make("push", weights, lam(lambda i: _blend(i, first, second)))
 
     @staticmethod
     def _condition(height: Term) -> Term:

@@ -22,7 +22,7 @@ from certificates.logic.instances import Instance
 from certificates.logic.notation import both, eq, lam, negation, times
 from certificates.logic.terms import REAL, Term, fresh, substitute, transform
 from symbolic.tactics.instances.confirming import GUESS_WORK, Confirmed, Confirmer
-from symbolic.tactics.instances.guessing import Guesser
+from symbolic.tactics.instances.guessing import SMALL_ROUNDS, Guesser
 from symbolic.tactics.instances.problems import Problem
 from symbolic.tactics.instances.values import Values
 
@@ -63,7 +63,7 @@ def _varied(parameter: Term, first: Instance, confirmer: Confirmer) -> Confirmed
             name: value for name, value in first.values.items() if name in names and name is not parameter
         }
         guesser = Guesser(confirmer.problem(changed, fixed), confirmer.session)
-        for values in guesser.guesses(max(confirmer.session.seconds, 10) / 30, 3):
+        for values in guesser.guesses(max(confirmer.session.seconds, 10) / 30, SMALL_ROUNDS):
             if varies(parameter, first, confirmer.instance(values)) and (found := confirmer.guessed(values)):
                 return found
     raise Tied(parameter)
@@ -128,7 +128,9 @@ class _Pairs:
 
     def _searched(self, fixed: Values, share: float) -> Iterator[tuple[Instance, Instance]]:
         session = self._confirmer.session
-        for values in Guesser(self._problem(fixed), session).guesses(share * max(session.seconds, 10), 3):
+        for values in Guesser(self._problem(fixed), session).guesses(
+            share * max(session.seconds, 10), SMALL_ROUNDS
+        ):
             second = {name: values[self._twins.get(name, name)] for name in self._declared}
             yield self._confirmer.instance(values), self._confirmer.instance(second)
 
