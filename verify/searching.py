@@ -10,13 +10,22 @@ from verify.certificate import Certificate, seal
 from verify.claims import Claim, Settings, Source
 
 BATCH = 256
+SECONDS = 4
 MAX_BATCH = 10**7
 
 
-def search_evidence(lemma: Lemma, settings: Settings, batch: int = BATCH) -> Json:
+def search_evidence(lemma: Lemma, settings: Settings, batch: int = BATCH, seconds: float = 0.2) -> Json:
+    """`seconds` go to the search that `prove` runs too, so a claim that stands beside a proof needs few."""
     from numeric.search.search import search
 
-    return search(lemma.statement, lemma.examples, seed=settings.seed, device=settings.device, batch=batch)
+    return search(
+        lemma.statement,
+        lemma.examples,
+        seed=settings.seed,
+        device=settings.device,
+        batch=batch,
+        seconds=seconds,
+    )
 
 
 def search(lemma: Lemma, *, seed: int = 0, device: str = "cpu", batch: int = BATCH) -> Certificate:
@@ -24,7 +33,7 @@ def search(lemma: Lemma, *, seed: int = 0, device: str = "cpu", batch: int = BAT
     if not 1 <= batch <= MAX_BATCH or not 0 <= seed < 2**32:
         raise InputError(f"the batch must be 1 to {MAX_BATCH:,}, and the seed 0 to 2³² − 1")
     settings = Settings(seed, devices.resolve(device))
-    evidence = search_evidence(lemma, settings, batch)
+    evidence = search_evidence(lemma, settings, batch, SECONDS * min(batch / BATCH, 1))
     return seal(
         evidence,
         id=f"{lemma.id}-search",

@@ -29,16 +29,24 @@ SETTINGS = 6
 ATTEMPTS = 18
 SIZES = [(1,), (1, 2), (2,), (1, 2, 3), (0, 1, 2), (2, 3)]
 SECONDS = 120.0
-FINDER_SECONDS = 2.0
 
 
 def search(
-    statement: Statement, examples: Sequence[Values] = (), *, seed: int, device: str, batch: int
+    statement: Statement,
+    examples: Sequence[Values] = (),
+    *,
+    seed: int,
+    device: str,
+    batch: int,
+    seconds: float = 0.2,
 ) -> Json:
-    """Evidence that refutes the statement, or that records how it was tested. `examples` meet its hypotheses."""
+    """Evidence that refutes the statement, or that records how it was tested. `examples` meet its hypotheses.
+
+    `seconds` go to the first stage.
+    """
     with work.limited(200_000_000), devices.memory_advice(batch), standard_modes():
         try:
-            return _Search(statement, seed, device, batch).run(examples)
+            return _Search(statement, seed, device, batch).run(examples, seconds)
         except LimitError as error:
             return open_evidence(statement, str(error))
 
@@ -51,8 +59,8 @@ class _Search:
         self._varying = varying(statement, self._layout)
         self._tally = Tally(statement, {entry.name for entry in self._varying})
 
-    def run(self, examples: Sequence[Values]) -> Json:
-        if witness := self._finder.witness(seconds=FINDER_SECONDS) or self._sampled(examples):
+    def run(self, examples: Sequence[Values], seconds: float) -> Json:
+        if witness := self._finder.witness(seconds=seconds) or self._sampled(examples):
             return witness_evidence(self._statement, witness, {})
         if undefined := self._finder.undefined():
             return open_evidence(self._statement, why_undefined(*undefined))

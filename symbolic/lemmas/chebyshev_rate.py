@@ -173,7 +173,13 @@ def chebyshev_rate(c: Context, slack: int = 0) -> None:
     w, v = momentum(c, p.d, p.gradient, a, b)
     T = c.define("T", chebyshev_numbers(rho))
     c.claim(every_natural(lambda k: T(k) ** 2 * norm2(w(k) - p.optimum) <= norm2(p.optimum)))
-    c.example(**SMALL_CASE | {"alpha": 0}, rho=Fraction(1, 3 + 20 * slack))
+    case = SMALL_CASE | {"alpha": 0, "rho": Fraction(1, 3 + 20 * slack)}
+    if slack:
+        with c.counterexample(**case):
+            c.use(degree_defined, ratio=1)
+            c.use(coefficients_are_defined)
+        return
+    c.example(**case)
 
     eta = 1 / middle
     c.have((middle > 0) & (1 / rho > 1), unfold=[])

@@ -38,14 +38,15 @@ class Climber:
         self._charge(self._tape.cost(points.shape[1]))
         return np.equal(self._tape(points).sum(0), 0)  # type: ignore[no-any-return]
 
-    def climb(self, steps: int, seed: int) -> Floats:
+    def climb(self, steps: int, seed: int, *, wide: bool) -> Floats:
         """Points with no shortfall, as columns; or none."""
+        reach = REACH if wide else 10**self._decades
         self._random = random = np.random.default_rng(seed)
         island = np.arange(self._count) * ISLANDS // self._count
         softness, barrier = np.array([0, 0, 1, 0.01])[island % 4], 1.0 * (island < ISLANDS // 2)
         points, scores = self._drawn(), np.full(self._count, np.inf)
         for step in range(steps if len(points) else 1):
-            tried = self._tidy(self._drawn() if step <= steps // 10 + 1 else self._moved(points))
+            tried = self._tidy(self._drawn() if step <= steps // 10 + 1 else self._moved(points), reach)
             self._charge(self._tape.cost(self._count) + 250 + tried.size // 12)
             unmet, short = self._tape(tried, softness)
             score = 3 * unmet + short + barrier * (unmet > 0)
@@ -60,8 +61,8 @@ class Climber:
                 points[:, worst], scores[worst] = points[:, best], scores[best]
         return points[:, :0]
 
-    def _tidy(self, points: Floats) -> Floats:
-        points = np.where(np.abs(points) < 1 / REACH, 0, points.clip(-REACH, REACH))
+    def _tidy(self, points: Floats, reach: float) -> Floats:
+        points = np.where(np.abs(points) < 1 / reach, 0, points.clip(-reach, reach))
         points[self.whole] = np.rint(np.abs(points[self.whole]))
         return points
 

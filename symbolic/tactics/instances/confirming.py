@@ -8,7 +8,7 @@ from typing import Protocol
 
 from certificates.errors import InputError, LimitError
 from certificates.logic import work
-from certificates.logic.evaluation import Evaluator, Undecided
+from certificates.logic.evaluation import Evaluator, Undecided, Value, compare
 from certificates.logic.instances import Instance
 from certificates.logic.kernel import Theorem
 from certificates.logic.notation import TRUE
@@ -108,7 +108,9 @@ class Confirmer:
         found = None if asked is None else self._by_proof(instance, wanted, undecided, asked, suggestion)
         return found if refuting else self._with_memberships(found)
 
-    def guessed(self, values: Values, wanted: Term = TRUE, *, refuting: bool = False) -> Confirmed | None:
+    def guessed(
+        self, values: Values, wanted: Term = TRUE, *, refuting: bool = False, seconds: float = PROOF_SECONDS
+    ) -> Confirmed | None:
         """No limit that one guess runs into ends the search."""
         instance, undecided = self.instance(values), []
         with suppress(InputError, Stuck, RecursionError):
@@ -128,7 +130,7 @@ class Confirmer:
             if not all(self._plausible(formula, values) for formula in unproved):
                 return None
             self.proofs_left -= bool(unproved or asked)
-            with self.session.sliced(PROOF_SECONDS), work.limited(10 * work.MAX_WORK):
+            with self.session.sliced(seconds), work.limited(10 * work.MAX_WORK):
                 found = self._by_proof(instance, wanted, undecided, asked, Suggestion(values))
             return found if refuting else self._with_memberships(found)
         return None
@@ -156,7 +158,7 @@ class Confirmer:
         unroller = Unroller({}, problem.given(values), centres, DENSE_PROBES)
         with suppress(InputError, NotFixed), work.limited(GUESS_WORK // 3):
             return bool(
-                Evaluator({}, digits=15)(unroller.formula(opened if values.keys() >= set(names) else formula))
+                _Rounding({}, digits=30)(unroller.formula(opened if values.keys() >= set(names) else formula))
             )
         return True
 
@@ -218,6 +220,18 @@ class Confirmer:
                     return None
                 undecided += [obligation] * (holds is None)
         return undecided
+
+
+class _Rounding(Evaluator):
+    """Numbers that are too close to compare count as equal."""
+
+    def _compute(self, term: Term, bound: tuple[Value, ...]) -> Value:
+        if term.op not in ("le", "lt", "eq"):
+            return super()._compute(term, bound)
+        left, right = (self(side, bound) for side in term.args)
+        with suppress(Undecided):
+            return compare(term.op, left, right)
+        return term.op != "lt"
 
 
 def _decided(instance: Instance, formula: Term) -> bool | None:

@@ -19,7 +19,7 @@ from symbolic.tactics.prover import stated_prover
 from symbolic.tactics.session import Session
 
 PROOF_ATTEMPTS = 6
-UNDEFINED_SECONDS = 2
+UNDEFINED_SECONDS = 1
 SHARE = 1 / 5
 """Of a lemma's seconds, for one full search."""
 
@@ -56,7 +56,7 @@ class Finder:
         self, suggestions: Sequence[Suggestion] = (), *, seconds: float | None = None
     ) -> Confirmed | None:
         found = (self._search(each, self._denial, seconds) for each in suggestions or [Suggestion({})])
-        return next(filter(None, found), None) or (None if suggestions else self._disproved())
+        return next(filter(None, found), None) or (None if suggestions or seconds else self._disproved())
 
     def _disproved(self) -> Confirmed | None:
         """A denial like “for each B there is an x” guides no search, so it is tried by proof at an example."""
@@ -71,7 +71,9 @@ class Finder:
         """A search short enough to come before a proof. It begins with the user's examples of the hypotheses."""
         for example in filter(self._is_complete, examples):
             self._confirmer.proofs_left = 1
-            if found := self._confirmer.guessed(example.values, self._denial, refuting=True):
+            if found := self._confirmer.guessed(
+                example.values, self._denial, refuting=True, seconds=self._session.seconds / 2
+            ):
                 return found
         seconds, rounds, proofs = (0.01, ROUNDS[:1], 0) if briefly else (0.12, ROUNDS[:2], 1)
         return self._guessed(Suggestion({}), self._denial, seconds, rounds, proofs)

@@ -47,18 +47,20 @@ class Round:
     """To write out one setting."""
     tightens: bool = True
     """Whether inequalities are solved too."""
+    wide: bool = True
+    """Whether numbers go far from 1, where rounding may fake a find that hides a true one."""
     solves: bool = False
     """Whether z3 is asked too."""
 
 
 ROUNDS = (
     Round(steps=3, small=6, top=20, work=20_000, tightens=False),
-    Round(steps=30, small=6, top=60, work=60_000),
+    Round(steps=30, small=6, top=60, work=60_000, wide=False),
     Round(steps=6, small=0, top=2500, work=120_000, tightens=False),
     Round(steps=120, small=6, top=0, work=250_000, solves=True),
     Round(steps=80, small=0, top=2500, work=250_000),
     Round(steps=40, small=60, top=0, work=250_000),
-    Round(steps=600, small=8, top=20, work=250_000),
+    Round(steps=600, small=8, top=20, work=250_000, wide=False),
 )
 SMALL_ROUNDS = (*ROUNDS[:2], ROUNDS[3])
 
@@ -147,7 +149,9 @@ class Guesser:
         for style in self._styles(setting):
             system = self._system(setting, style, effort)
             for landscape in self._landscapes(system, effort) if system else ():
-                if (found := landscape.climber.climb(effort.steps, next(self._seeds))).shape[1]:
+                if (
+                    found := landscape.climber.climb(effort.steps, next(self._seeds), wide=effort.wide)
+                ).shape[1]:
                     yield landscape, found
 
     def _reduced(self, find: tuple[Landscape, Floats], effort: Round) -> list[tuple[Landscape, Floats]]:
@@ -180,6 +184,7 @@ class Guesser:
 
     def _built(self, key: Hashable, effort: Round, build: Callable[[], Built]) -> Built | None:
         """Once, unless a limit stopped that and a later round allows more."""
+        built: Built | None
         allowed, built = self._written.get(key, (0, None))
         if built is None and allowed < effort.work:
             with attempting(self._session, effort.work):

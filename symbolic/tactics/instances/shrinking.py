@@ -31,6 +31,12 @@ def _nearer_to_one(values: Floats) -> Iterator[Floats]:
             yield np.sign(values)[:, None] * np.rint(sizes / unit) * unit
 
 
+def _smaller(naturals: Floats) -> Floats:
+    """The naturals up to a hundred, and then a hundred more on the way to these."""
+    steps = np.r_[np.arange(100), np.rint(np.geomspace(100, max(naturals.max(), 100), 100))]
+    return np.minimum(naturals[:, None], steps)
+
+
 def _simpler(values: Floats) -> Floats:
     """What may stand in place of these entries, as columns, the simplest first."""
     unit = values / (np.abs(values).max() or 1)
@@ -65,7 +71,7 @@ def shrunk(found: Floats, climber: Climber) -> list[Fraction]:
     for _ in range(3):
         before = point
         for part in (part for part in parts if point[part].any()):
-            options = _simpler(point[part])
+            options = (_smaller if climber.whole[part].all() else _simpler)(point[part])
             tried = np.repeat(point[:, None], options.shape[1], 1)
             tried[part] = options
             if (kept := climber.holds(tried)).any():
