@@ -28,7 +28,7 @@ class Climber:
         self._tape, self._charge = tape, charge
         self.whole = np.array(whole, dtype=bool)
         self.groups, self._firsts = _numbered([group for group, _ in places])
-        self._positions, _ = _numbered([position for _, position in places])
+        self._positions, self._leaders = _numbered([position for _, position in places])
         numbers = [number for number in map(as_float, constants) if 1e-30 < number < 1e30]
         self._pool = np.array([*SIMPLE, *FURTHER, *numbers, *(-number for number in numbers)])
         self._decades = float(np.log10(max([100, *numbers]))) + 1
@@ -70,7 +70,7 @@ class Climber:
         return (self._random.random((len(self._firsts), self._count)) < chance)[self.groups]
 
     def _drawn(self) -> Floats:
-        """Simple numbers or normal ones; constant, sparse or positive arrays; and scales far from 1."""
+        """Simple numbers or normal ones; constant, equal, sparse or positive arrays; and scales far from 1."""
         random, shape = self._random, (len(self.groups), self._count)
         kind = random.integers(8, size=self._count)
         simple = self._pool[
@@ -78,6 +78,7 @@ class Climber:
         ]
         points = np.where(kind < 4, simple, random.standard_normal(shape))
         points = np.where(self._by_array(0.25), points[self._firsts[self.groups]], points)
+        points = np.where(self._by_array(0.5) & (kind == 1), points[self._leaders[self._positions]], points)
         points = np.where(self._by_array(0.4), np.abs(points), points)
         points[self._by_array(0.2) & (random.random(shape) < 0.7)] = 0
         own = random.standard_normal((len(self._firsts), self._count))[self.groups] * (kind % 4 == 3)

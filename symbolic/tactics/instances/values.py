@@ -91,7 +91,8 @@ class Sampler:
 
     def member(self, space: Space, inputs: tuple[Term, ...] = ()) -> Term:
         if space.sort == REAL and self.family == "radial" and inputs:
-            return _combination([(self.draw(), plus(*(x**2 for x in inputs)) / 2)])
+            parts = [plus(*(x**2 for x in inputs)) / 2, *(x for x in inputs if x.op == "var")]
+            return _combination([(self.draw(), part) for part in parts])
         if space.sort == REAL:
             return _combination([(self.draw(), part) for part in (*self._features(inputs), ONE)])
         if space.sort == PROP:
@@ -126,7 +127,7 @@ class Sampler:
                 case "affine":
                     yield x
                 case "curved":
-                    yield from (x, x * x, absolute(x))
+                    yield from (x, x**2 / 2, absolute(x))
                 case "stepped":
                     yield from (indicator(x <= 0), indicator(x <= 1))
                 case "geometric":
