@@ -9,6 +9,9 @@ from certificates.logic.kernel import Theorem
 from certificates.logic.terms import VECTOR, Term, function, subterms
 from symbolic.tactics.prover import Prover
 
+MAX_EARLIER_STEPS = 1
+"""In a longer outline the steps are small, and the basic tactic is quicker."""
+
 
 def prove(prover: Prover, goal: Term) -> Theorem | None:
     from symbolic.tactics.squares import search
@@ -19,6 +22,8 @@ def prove(prover: Prover, goal: Term) -> Theorem | None:
 def suits(prover: Prover, goal: Term) -> bool:
     """Whether the goal looks like the rate of a method: an inequality, with no hint, about an unknown map's values."""
     if goal.op not in ("le", "lt") or prover.cited or prover.unfold is not None:
+        return False
+    if sum(fact.rule != "assume" for fact in prover.ambient) > MAX_EARLIER_STEPS:
         return False
     names = reach([goal], [(equation,) for equation in prover.definitions])
     maps = {name for name in names if name.sort == function(VECTOR, VECTOR)}
