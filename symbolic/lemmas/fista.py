@@ -156,6 +156,7 @@ def in_context_strongly_convex_fista(c: Context, net: Network = fista.STRONGLY_C
     with c.example(**EXAMPLE, alpha=Fraction(1, 2)), c.fix("v", p.d) as v:
         c.have(p.loss(p.optimum) <= p.loss(v), by=(v[0] - 1) ** 2 >= 0, unfold=[p.loss])
     c.example(**OTHER_CONSTANTS, alpha=Fraction(1, 3))
+    c.example(y=0, w_lasso=0)
 
     c.use(count_is_defined, q=q)
     c.have(beta / alpha > 0, unfold=[])
