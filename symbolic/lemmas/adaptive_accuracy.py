@@ -204,17 +204,20 @@ def in_context_adaptive_logistic(c: Context, share: Fraction | int = 1) -> None:
 def _give_instances(
     c: Context, data: Examples, instance: Callable[..., AbstractContextManager[None]]
 ) -> None:
-    """One label of each kind at the same x, and a line for the sigmoid. The second has other weights."""
-    problem = {"N": 2, "d": 1, "x": 1, "y": [0, 1], "u_star": 0, "alpha": 1, "B_x": 1, "B_w": 3 * QUARTER}
+    """Seven labels at the same x, and a line for the sigmoid. The second has other weights, the third another query."""
+    labels = {"N": 7, "d": 1, "y": [0, 0, 0, 1, 1, 1, 1], "u_star": log(Fraction(4, 3))}
+    problem = {**labels, "alpha": 1, "B_x": 1, "B_w": 3 * QUARTER}
     shared = {"M": 5, "eps": 2 * QUARTER, "mu": Fraction(17, 100), "eta_w": 1, "tau": QUARTER}
     rows = [[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1]]
     weights: list[Fraction | int] = [logistic.LINE_RATE, -logistic.LINE_RATE, -1, 1, logistic.LINE_START]
-    for n, gate in ((1, Fraction(1)), (2, Fraction(101, 100))):
+    cases = (1, Fraction(1), 1), (2, Fraction(101, 100), 1), (1, Fraction(1), -1)
+    for n, gate, query in cases if instance == c.example else cases[:1]:
         ramps = {"a": [[Fraction(v, n) for v in row] for row in rows], "c": [n * v for v in weights]}
-        with instance(**problem, **shared, **ramps, steps=n, beta=n, eta_u=Fraction(4, n), R=gate):
+        x = [[1]] * 7 + [[query]]
+        with instance(**problem, **shared, **ramps, x=x, steps=n, beta=n, eta_u=Fraction(4, n), R=gate):
             c.have(spectrum(data), only=[])
             with c.fix("v", d) as v:
-                least = c.use(logistic.one_of_each_label, s=v[0])
+                least = c.use(logistic.four_labels_of_seven, s=v[0])
                 losses = [mean(data.at(logistic_loss, w)) for w in (c["u_star"], v)]
                 c.have(losses[0] <= losses[1], only=least)
             with c.fix("s") as s, c.fix("label") as label, c.suppose(abs(s) <= R, abs(label) <= R):

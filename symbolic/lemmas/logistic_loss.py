@@ -116,19 +116,21 @@ def gradient_vanishes(c: Context) -> None:
 
 
 @lemma
-def one_of_each_label(c: Context) -> None:
-    """On one label 0 and one label 1, the logistic loss is least at 0."""
-    s = c.parameter("s")
-    soft = log(1 + exp(s))
-    c.claim(2 * log(2) <= 2 * soft - s)
-    c.have((exp(s) - 1) ** 2 >= 0)
-    for a, b in ((soft, soft), (log(2), log(2)), (2 * log(2), s)):
-        c.axiom("exp_add", a, b)
-    squares = [c.have(exp(soft) == 1 + exp(s)), c.have(exp(log(2)) == 2)]
-    c.have(exp(2 * soft) == (1 + exp(s)) ** 2, by=squares)
-    four = c.have(exp(2 * log(2)) == 4, by=squares)
-    c.have(exp(2 * log(2) + s) == 4 * exp(s), by=four)
-    c.have(exp(2 * log(2) + s) <= exp(2 * soft))
+def four_labels_of_seven(c: Context) -> None:
+    """On three labels 0 and four labels 1, the logistic loss is least at log(4/3)."""
+    s, best = c.parameter("s"), log(Fraction(4, 3))
+    soft, least = log(1 + exp(s)), log(1 + exp(best))
+    c.claim(7 * least - 4 * best <= 7 * soft - 4 * s)
+    zeros, ones = least - soft, least - soft + s - best
+    values = c.have((exp(soft) == 1 + exp(s)) & (exp(best) == Fraction(4, 3)) & (exp(least) == 1 + exp(best)))
+    first = c.have(
+        exp(zeros) * (1 + exp(s)) == Fraction(7, 3), only=[values, c.axiom("exp_add", zeros, soft)]
+    )
+    sums = c.axiom("exp_add", ones, best), c.axiom("exp_add", zeros, s)
+    second = c.have(4 * exp(ones) == 3 * exp(zeros) * exp(s), only=[values, *sums])
+    whole = c.have(3 * exp(zeros) + 4 * exp(ones) == 7, only=[first, second])
+    tangents = c.have((exp(zeros) >= 1 + zeros) & (exp(ones) >= 1 + ones))
+    c.have(3 * zeros + 4 * ones <= 0, only=[whole, tangents])
 
 
 @lemma
