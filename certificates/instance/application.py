@@ -1,6 +1,7 @@
 """A theorem's statement together with values that meet its hypotheses, for each query of a table."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
@@ -12,15 +13,23 @@ from certificates.instance.forms import Atoms
 from certificates.instance.values import given_value, table_value
 from certificates.logic.definitions import reach
 from certificates.logic.evaluation import Undecided, Value
-from certificates.logic.layout import statement_printer
+from certificates.logic.independence import beside_the_outputs
+from certificates.logic.layout import obligation_text, statement_printer
 from certificates.logic.normal import is_natural
+from certificates.logic.obligations import obligations
 from certificates.logic.statement import Statement, Variable
-from certificates.logic.terms import Term
+from certificates.logic.terms import Term, short
 from certificates.networks.instantiation import instantiate_bound
 from certificates.networks.weights import Transformer
 
 MAX_QUERIES = 1000
 MAX_TOKENS_IN_ALL = 1_000_000
+
+
+def _is_seen(formula: Term, evaluate: TableEvaluator) -> bool:
+    with suppress(Undecided):
+        return bool(evaluate(formula))
+    return False
 
 
 class Application:
@@ -65,11 +74,13 @@ class Application:
         return given
 
     def _shape(self, entry: Variable, values: Mapping[Term, Value]) -> list[int]:
-        evaluate = TableEvaluator(values, self.statement.definitions, self._atoms, ())
-        sizes = [evaluate(size) for size in entry.shape]
+        sizes = [*map(self._without_table(values), entry.shape)]
         if not all(isinstance(size, Fraction) and is_natural(size) for size in sizes):
             raise InputError(f"a size of {entry.name.data} is no natural")
-        return [*map(int, sizes)]
+        return [int(short(size)) for size in sizes]
+
+    def _without_table(self, values: Mapping[Term, Value]) -> TableEvaluator:
+        return TableEvaluator(values, beside_the_outputs(self.statement), self._atoms, ())
 
     def evaluator(self, query: int, outputs: Mapping[Term, Value]) -> TableEvaluator:
         """It never runs the transformer: a state has the value that `outputs` gives it, or none."""
@@ -80,22 +91,29 @@ class Application:
                 role.require(
                     shape == self._shape(entry, self._given), f"has the shape {shape}, not the theorem's"
                 )
-        definitions = [
-            group for group in self.statement.definitions if group[0].name not in self.statement.outputs
-        ]
-        return TableEvaluator(values, definitions, self._atoms, self._lengths)
+        return TableEvaluator(values, beside_the_outputs(self.statement), self._atoms, self._lengths)
+
+    def _reads_query(self, formula: Term) -> bool:
+        names = reach([formula], self.statement.definitions)
+        return any("query" in role.value for name in names if (role := self._roles.get(name.data)))
+
+    def require_obligations(self, evaluate: TableEvaluator, query: int) -> None:
+        """A witness shows that a statement is well defined at its own values, which are not these."""
+        for obligation in obligations(self.statement):
+            if query and not self._reads_query(obligation.formula):
+                continue
+            if not any(_is_seen(form.nested, evaluate) for form in (obligation.bare, obligation)):
+                text = obligation_text(self.statement, obligation)
+                self._evidence["parameters"].reject(
+                    f"these values are not seen to meet the obligation {text}"
+                )
 
     def _require_hypotheses(self, query: int) -> None:
         evaluate, printer = self.evaluator(query, {}), statement_printer(self.statement)
-        by_query = {
-            name
-            for name in self.statement.data
-            if "query" in str(self._evidence["roles"].value.get(name.data))
-        }
         for hypothesis, written in zip(
             self.statement.hypotheses, self.statement.written.hypotheses, strict=True
         ):
-            if query and by_query.isdisjoint(reach([hypothesis], self.statement.definitions)):
+            if query and not self._reads_query(hypothesis):
                 continue
             try:
                 failure = "" if evaluate(hypothesis) else "does not hold"
@@ -106,19 +124,21 @@ class Application:
                 self._evidence["parameters"].reject(f"the hypothesis {printer.text(written)} {failure}{at}")
 
     def count(self, size: Term) -> int:
-        """A size or depth, which the obligations show to be a natural."""
-        value = self._without_data(size)
+        """A size or depth. It is the same in every prompt, so it may not depend on the table."""
+        value = self._fixed(size)
         if not isinstance(value, Fraction):
             raise Undecided("a size or depth is too close to a whole number to be rounded up")
+        if not is_natural(short(value)):
+            raise InputError("a size or depth is no natural")
         return int(value)
 
     @cached_property
-    def _without_data(self) -> TableEvaluator:
-        return self.evaluator(0, {})
+    def _fixed(self) -> TableEvaluator:
+        return self._without_table(self._given)
 
     @property
     def weight_values(self) -> dict[Term, Value]:
-        return {name: self._without_data(name) for name in self.run.description.parameters.values()}
+        return {name: self._fixed(name) for name in self.run.description.parameters.values()}
 
     @cached_property
     def transformer(self) -> Transformer:

@@ -1,6 +1,7 @@
 """The conclusions of a theorem that bound something, and their sizes on an enclosed forward pass."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -10,7 +11,7 @@ from certificates.instance.evaluation import Block, TableEvaluator, index_range
 from certificates.logic.definitions import reach
 from certificates.logic.evaluation import Undecided, Value
 from certificates.logic.statement import Statement
-from certificates.logic.terms import REAL, Term, as_term, make, spine
+from certificates.logic.terms import MAX_BITS, REAL, Term, as_term, make, short, spine
 from certificates.reals import Interval, round_up
 
 Reader = Callable[[int | None, int], Interval]
@@ -18,8 +19,9 @@ Reader = Callable[[int | None, int], Interval]
 
 
 def at_most(value: Interval) -> Fraction:
-    """The value if it is exact, and otherwise a short number above it."""
-    return Fraction(round_up(value.upper, 12)) if value.width else value.upper
+    """The value if it is exact and not too long to write, and otherwise a short number above it."""
+    is_long = max(map(int.bit_length, value.upper.as_integer_ratio())) > MAX_BITS
+    return short(Fraction(round_up(value.upper, 12))) if value.width or is_long else value.upper
 
 
 def reads_output(term: Term, statement: Statement) -> bool:
@@ -66,7 +68,8 @@ class Bound:
     def measured(self, evaluate: TableEvaluator) -> Interval:
         """Holds the quantity's largest value."""
         size = self._largest(evaluate, ())
-        return self._quantity(size.rounded() if self.is_square else size)
+        size = self._quantity(size.rounded() if self.is_square else size)
+        return Interval(size.lower, at_most(Interval.of(size.upper)))
 
     def _quantity(self, size: Interval) -> Interval:
         zero = Fraction(0)
@@ -108,17 +111,34 @@ class Answer:
         return None
 
 
+def _is_below(index: Value, size: int) -> bool:
+    return isinstance(index, Fraction) and index.denominator == 1 and 0 <= index < size
+
+
+def is_final(output: Term, application: Application, query: int) -> bool:
+    """Whether this entry of a state is one that the last layer gives out."""
+    last, earlier = Interval.of(1), Interval.of(0)
+    states = known_states(application, lambda *_: last, lambda *_: earlier)
+    with suppress(Undecided):
+        return application.evaluator(query, states)(output) is last
+    return False
+
+
 def known_states(application: Application, output: Reader, before_last: Reader) -> dict[Term, Value]:
     """Each state as far as the end of a forward pass shows it: after the last layer, and before."""
-    run, places, width = application.run, dict[str, range](), 0
+    run, places, width = application.run, dict[str, tuple[int, int]](), 0
     for slot, size in run.description.slots:
-        places[slot] = range(width, width := width + application.count(size))
+        places[slot] = width, application.count(size)
+        width += application.count(size)
+    count = application.count(run.tokens)
     repeats = [application.count(stage.repeat) for stage in run.description.stages]
     final = {slot: term.args[0] for slot, term in run.unrolled[1][-1][0].items() if term.op == "app"}
 
     def state(name: Term, slot: str, stage: int) -> Value:
         def after(layers: Value) -> Value:
-            done = sum(repeats[:stage]) + layers if isinstance(layers, Fraction) else None
+            if not _is_below(layers, repeats[stage] + 1):
+                raise Undecided("the stage has no such layer")
+            done = sum(repeats[:stage]) + layers
             if done == sum(repeats) or (final.get(slot) is name and layers == repeats[stage]):
                 return tokens(output)
             if done == sum(repeats) - 1:
@@ -129,11 +149,11 @@ def known_states(application: Application, output: Reader, before_last: Reader) 
             return lambda token: lambda coordinate: entry(read, token, coordinate)
 
         def entry(read: Reader, token: Value, coordinate: Value) -> Interval:
-            coordinates = places[slot]
-            is_token = isinstance(token, Block) or token in range(application.count(run.tokens))
-            if not is_token or coordinate not in range(len(coordinates)):
+            first, size = places[slot]
+            ends = (token.start, token.start + token.rows - 1) if isinstance(token, Block) else (token,)
+            if not all(_is_below(end, count) for end in ends) or not _is_below(coordinate, size):
                 raise Undecided("the enclosure has no such entry")
-            return read(None if isinstance(token, Block) else int(token), coordinates[int(coordinate)])
+            return read(None if isinstance(token, Block) else int(token), first + int(coordinate))
 
         return after
 

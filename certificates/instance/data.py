@@ -42,6 +42,10 @@ class Column:
     def values(self) -> list[Fraction]:
         return [Fraction(count * self.unit.numerator, self.unit.denominator) for count in self.counts]
 
+    @cached_property
+    def bits(self) -> int:
+        return max(map(int.bit_length, self.counts), default=0)
+
     @property
     def mean(self) -> Fraction:
         return sum(self.counts) * self.unit / len(self.counts)

@@ -106,7 +106,7 @@ class TableEvaluator(Evaluator):
             size, body = ranged
             return all(self.over(self(size, bound), lambda index: self(body, (index, *bound))))
         if op == "forall" and args[0].sort[1] == VECTOR:
-            return self._always(term, bound)
+            return self._always(term, bound, set())
         if op in ("le", "lt", "eq") and args[0].sort == REAL:
             sides = [self(arg, bound) for arg in args]
             if any(isinstance(side, Form) for side in sides):
@@ -119,22 +119,30 @@ class TableEvaluator(Evaluator):
 
     def _in_every_row(self, op: str, gap: Value) -> bool:
         counts = self._written_out(gap).counts if isinstance(gap, Form) else [gap]
+        spend(len(counts) // forms.ROWS_PER_STEP)
         signs = {(count > 0) - (count < 0) for count in (min(counts), max(counts))}
         outcomes = {compare(op, Fraction(0), Fraction(sign)) for sign in range(min(signs), max(signs) + 1)}
         if len(outcomes) > 1:
             raise Undecided("a comparison differs from row to row")
         return outcomes.pop()
 
-    def _always(self, term: Term, bound: tuple[Value, ...]) -> bool:
-        """Whether the proposition holds for all values of the unknowns that it has."""
+    def _always(self, term: Term, bound: tuple[Value, ...], own: set[int]) -> bool:
+        """Whether it holds for all values of the `own` unknowns. The answer is the same for all of any others."""
         if term.op == "forall" and term.args[0].sort[1] == VECTOR:
-            entry = cache(lambda index: self._atoms.unknown())
-            return self._always(open_body(term.args[0]), (lambda index: entry(_number(index)), *bound))
+            entry = cache(lambda index: self._atoms.unknown(own))
+            return self._always(open_body(term.args[0]), (lambda index: entry(_number(index)), *bound), own)
         if term.op == "and":
-            return all(self._always(part, bound) for part in term.args)
-        if term.op == "le":
-            return self._atoms.is_never_negative(self._gap(*(self(side, bound) for side in term.args)))
-        return bool(self(term, bound))
+            return all(self._always(part, bound, own) for part in term.args)
+        if term.op != "le":
+            return bool(self(term, bound))
+        gap = self._gap(*(self(side, bound) for side in term.args))
+        holds = self._atoms.is_never_negative(gap)
+        if not holds and isinstance(gap, Form) and not all(map(own.issuperset, gap.terms)):
+            raise Undecided("a claim about all vectors may depend on a vector that is quantified around it")
+        return holds
+
+    def _holds_at_atoms(self, atoms: Value, holds: Value) -> bool:
+        return super()._holds_at_atoms([(_number_or_interval(weight), at) for weight, at in atoms], holds)
 
     def _total(self, values: Iterable[Value]) -> Value:
         parts = list(values)
@@ -164,6 +172,7 @@ class TableEvaluator(Evaluator):
     def _real_function(self, op: str, values: list[Value]) -> Value:
         if op in ("abs", "relu") and isinstance(values[0], Form):
             column = self._written_out(values[0])
+            spend(len(column.counts) // 8)  # The new column is kept, so this bounds the memory too.
             counts = [abs(count) if op == "abs" else max(count, 0) for count in column.counts]
             return self._atoms.column(Column(counts, column.unit))
         return super()._real_function(op, values if op == "pow" else [*map(_number_or_interval, values)])

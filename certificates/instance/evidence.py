@@ -12,17 +12,19 @@ from fractions import Fraction
 
 from certificates.enclosure.forward import enclose
 from certificates.enclosure.limits import MAX_WORK as MAX_ENCLOSURE_WORK
+from certificates.enclosure.limits import check_size
 from certificates.errors import LimitError
 from certificates.fields import Field, Json, digest
 from certificates.finding import Finding, Progress, Tolerance
 from certificates.instance.application import Application
-from certificates.instance.claims import Answer, Bound, known_states
+from certificates.instance.claims import Answer, Bound, is_final, known_states
 from certificates.instance.evaluation import TableEvaluator
 from certificates.lines import wrapped
 from certificates.logic import evidence as proofs
 from certificates.logic import work
 from certificates.logic.evaluation import Undecided
 from certificates.logic.statement import Statement
+from certificates.logic.terms import short
 from certificates.networks.norm import parameter_norm
 from certificates.reals import Interval, number_text, round_up
 
@@ -88,6 +90,9 @@ def _conclusions(
     width = Fraction(1, 10**places * (1 + math.ceil(application.data.longest_squared)))
     predictions, references, found, broken = [], [], [], False
     for query in range(len(application.data.queries)):
+        evidence["answer"].require(
+            is_final(answer.output, application, query), "is not about the output of the last layer"
+        )
         evaluate = application.evaluator(query, {})
         reference, radius = (
             Interval.of(evaluate(answer.reference)),
@@ -98,6 +103,8 @@ def _conclusions(
             with evidence["weights"].blamed():
                 evaluate = _enclosure(application, query, width, progress)
                 prediction = Interval.of(evaluate(answer.output))
+        if not holds:
+            application.require_obligations(evaluate, query)
         measured = [(bound.quantity, bound.allowed(evaluate), _measured(bound, evaluate)) for bound in bounds]
         broken |= prediction.lower > promised.upper or prediction.upper < promised.lower
         broken |= any(size and size.lower > limit for _, limit, size in measured)
@@ -150,7 +157,11 @@ def _enclosure(application: Application, query: int, width: Fraction, progress: 
     def advance(done: int, total: int) -> None:
         progress(query * total + done, queries * total)
 
-    trace = enclose(application.transformer, application.prompt(query), width=width, progress=advance)
+    transformer = application.transformer
+    check_size(
+        layers=transformer.depth, tokens=application.count(application.run.tokens), width=transformer.width
+    )
+    trace = enclose(transformer, application.prompt(query), width=width, progress=advance)
     if trace.work * queries > 4 * MAX_ENCLOSURE_WORK:
         raise LimitError(
             "all these queries together would take too long; split them over several certificates"
@@ -172,7 +183,7 @@ def _sizes(application: Application) -> dict[str, Json]:
 
 def _outward(value: Interval, places: int) -> list[str]:
     ends = math.floor(value.lower * 10**places), math.ceil(value.upper * 10**places)
-    return [f"{Decimal(f'{end}e-{places}'):f}".rstrip("0").rstrip(".") for end in ends]
+    return [f"{Decimal(f'{short(end)}e-{places}'):f}".rstrip("0").rstrip(".") for end in ends]
 
 
 def _values_text(evidence: Field, application: Application, holds: bool) -> list[str]:
@@ -180,17 +191,17 @@ def _values_text(evidence: Field, application: Application, holds: bool) -> list
     rows = f"{len(data.training)} training rows" + f", {len(data.validation)} validation rows" * bool(
         data.validation
     )
-    short = {
+    brief = {
         name: value for name, value in given.items() if not isinstance(value, list) and len(str(value)) <= 30
     }
-    long = [name for name in given if name not in short]
+    long = [name for name in given if name not in brief]
     lines = [
         f"Data: {rows}, {data.dimension} features{', standardised' * data.standardized}; "
         f"queries: {len(data.queries)}, each in a prompt of its own (sha256 {digest(evidence['data'].value)}).",
         *(f"{name} is {role_text(role)}." for name, role in evidence["roles"].value.items()),
         *(
-            ["Values: " + ", ".join(f"{name} = {value}" for name, value in short.items()) + "."]
-            if short
+            ["Values: " + ", ".join(f"{name} = {value}" for name, value in brief.items()) + "."]
+            if brief
             else []
         ),
         *[f"The certificate gives {', '.join(long)}."] * bool(long),

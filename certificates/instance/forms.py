@@ -21,6 +21,7 @@ MAX_UNKNOWNS = 250
 MAX_ELIMINATION = 100**5 * 600**2
 """The order of a matrix to the fifth, times the square of its entries' bits: a few minutes."""
 ROWS_PER_STEP = 32
+LONG_BITS = 2048
 
 Monomial = tuple[int, ...]
 """Sorted. A column has a number from 0 up, and an unknown one below 0."""
@@ -28,7 +29,7 @@ Monomial = tuple[int, ...]
 
 def _charge(numbers: int, bits: int) -> None:
     """For a product or a division of each."""
-    spend(numbers * (1 + (bits // 2048) ** 2))
+    spend(numbers * (1 + (bits // LONG_BITS) ** 2))
     if bits > MAX_BITS:
         raise LimitError(f"a number is past the limit of {MAX_BITS:,} bits")
 
@@ -103,12 +104,16 @@ class Atoms:
             self._columns.append(column)
         return Form({(self._numbers[id(column)],): column.unit.numerator}, column.unit.denominator)
 
-    def unknown(self) -> Form:
+    def unknown(self, among: set[int]) -> Form:
+        """A new one, which is added to the set."""
         self._unknowns += 1
+        among.add(-self._unknowns)
         return Form({(-self._unknowns,): 1}, 1)
 
     def _product(self, monomial: Monomial, rows: int) -> Iterable[int]:
+        bits = sum(self._columns[atom].bits for atom in monomial)
         spend(rows * (1 + len(monomial)) ** 2 // (8 * ROWS_PER_STEP))
+        _charge(rows * (bits >= LONG_BITS), bits)
         counts: list[Iterable[int]] = [self._columns[atom].counts for atom in monomial] or [[1] * rows]
         return reduce(lambda a, b: map(mul, a, b), counts)
 

@@ -18,6 +18,7 @@ from certificates.logic.work import spend
 
 def first_entries(name: Term) -> Iterator[Term]:
     """A number itself, or an array's entries with every index 0 or 1."""
+    spend()
     if name.sort[:2] == ("function", REAL):
         yield from itertools.chain(first_entries(name(0)), first_entries(name(1)))
     elif name.sort == REAL:

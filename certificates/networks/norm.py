@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from certificates.errors import InputError
+from certificates.logic.work import spend
 from certificates.networks.weights import DeepMlp, Layer, Matrix, Transformer
 from certificates.reals import Interval
 
@@ -14,7 +15,9 @@ DIGITS = 20
 
 def parameter_norm(transformer: Transformer) -> Fraction:
     """Bounds the largest, over layers, of max_m max(‖Q_m‖, ‖K_m‖) + Σ_m ‖V_m‖ + ‖W₁‖ + ‖W₂‖."""
-    return max(_layer_norm(stage.layer) for stage in transformer.stages if stage.repeat)
+    return max(
+        (_layer_norm(stage.layer) for stage in transformer.stages if stage.repeat), default=Fraction(0)
+    )
 
 
 def _layer_norm(layer: Layer) -> Fraction:
@@ -40,6 +43,7 @@ def _largest_gram_row(entries: Iterable[tuple[int, int, int]]) -> int:
         lines[line].append((place, value))
     gram: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
     for members in lines.values():
+        spend(len(members) ** 2 // 8)
         for i, a in members:
             for j, b in members:
                 gram[i][j] += a * b

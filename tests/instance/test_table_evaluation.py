@@ -1,17 +1,23 @@
 """Evaluation by blocks of rows, against NumPy on exact fractions."""
 
 from fractions import Fraction as F
+from functools import reduce
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from certificates.errors import LimitError
 from certificates.fields import Field
 from certificates.instance.data import read_data
 from certificates.instance.evaluation import TableEvaluator
 from certificates.instance.forms import Atoms
 from certificates.instance.values import table_value
 from certificates.logic.evaluation import Undecided
-from verify import Max, Reals, Sum, every, forall, indicator, mean, norm2, relu, symbol
+from certificates.logic.notation import FALSE, forall_below, lam
+from certificates.logic.notions import almost_everywhere
+from certificates.logic.terms import as_term, make
+from verify import Max, Reals, Sum, every, forall, implies, indicator, mean, norm2, relu, symbol
 
 N, M, D = 9, 8, 3
 x, y = symbol("x", N + M + 1, D), symbol("y", N + M + 1)
@@ -76,3 +82,48 @@ def test_a_quadratic_claim_about_all_vectors_is_decided(seed):
 def test_any_other_claim_about_all_vectors_is_left_undecided(claim):
     with pytest.raises(Undecided):
         table(0)[0](forall(claim, Reals(D)))
+
+
+def _bounded_by_all_squares(u):
+    """True just if u[0] ≤ 0."""
+    return forall(lambda v: u[0] <= norm2(v), Reals(D))
+
+
+@pytest.mark.parametrize(
+    "false_claim",
+    [
+        lambda u: ~_bounded_by_all_squares(u),
+        lambda u: implies(_bounded_by_all_squares(u), y[0] < y[0]),
+        lambda u: indicator(_bounded_by_all_squares(u)) <= 0,
+    ],
+)
+def test_an_inner_claim_that_fails_for_some_outer_vectors_is_not_taken_to_fail_for_all(false_claim):
+    with pytest.raises(Undecided):
+        table(0)[0](forall(false_claim, Reals(D)))
+
+
+def test_nested_claims_about_all_vectors_are_decided_where_the_outer_vector_does_not_matter():
+    value = table(0)[0]
+    assert value(forall(lambda u: forall(lambda v: 2 * u @ v <= norm2(u) + norm2(v), Reals(D)), Reals(D)))
+    assert not value(forall(_bounded_by_all_squares, Reals(D)))
+    assert value(forall(lambda u: ~forall(lambda v: v[0] <= 0, Reals(D)) & (norm2(u) >= 0), Reals(D)))
+
+
+def test_columns_that_grow_by_squaring_meet_the_limit_on_bits(monkeypatch):
+    monkeypatch.setattr("certificates.instance.forms.MAX_BITS", 1000)
+
+    def squared(i):
+        return reduce(lambda entry, _: abs(entry**2), range(10), x[i, 0])
+
+    with pytest.raises(LimitError, match="bits"):
+        table(0)[0](every(N, lambda i: squared(i) >= 0))
+
+
+def test_a_measure_whose_weights_differ_by_row_is_evaluated_row_by_row():
+    def is_null(i):
+        measure = make("weighted", make("counting", as_term(1)), lam(lambda _: y.term(i)))
+        return almost_everywhere(measure, lam(lambda _: FALSE))
+
+    value, _, Y = table(0)
+    assert Y[:N].all()
+    assert value(SimpleNamespace(term=forall_below(N, lambda i: make("not", is_null(i)))))
