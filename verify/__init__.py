@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from symbolic import library
     from symbolic.language import *  # noqa: F403
     from symbolic.library.function_classes import convex, proximal_map, smooth, strongly_convex
+    from symbolic.library.matrices import commute, spectrum_between, symmetric
     from verify.approximation import approximate
     from verify.bounds import Bounds, derive_bounds
     from verify.certificate import Certificate, check
@@ -42,6 +43,7 @@ _HOMES = {
         "probability push_forward relu softmax some sqrt symbol symbols weighted zeros "
     ),
     "symbolic.library.function_classes": "convex proximal_map smooth strongly_convex",
+    "symbolic.library.matrices": "commute spectrum_between symmetric",
     "symbolic": "library",
     "certificates.errors": "InputError Rejected",
     "numeric.forward": "forward states",

@@ -42,7 +42,8 @@ from symbolic.lemmas.task_choice import (
     relu_step,
     tents,
 )
-from symbolic.lemmas.vectors import inner_product_bound, power_at_most_one
+from symbolic.lemmas.vectors import power_at_most_one
+from symbolic.library.vectors import inner_product_bound
 
 QUARTER = Fraction(1, 4)
 

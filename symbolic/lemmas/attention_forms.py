@@ -39,7 +39,7 @@ from symbolic.lemmas.in_context_maps import (
 )
 from symbolic.lemmas.token_sets import ball_is_bounded, denominator_positive
 from symbolic.lemmas.transformer_class import heads_work_apart, slot_weights
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.library.vectors import inner_product_bound
 
 
 def _head_on_tokens(Q: Expr, K: Expr, V: Expr, tokens: Expr, x: Expr) -> Expr:

@@ -21,7 +21,8 @@ from symbolic.language.expressions import lift
 from symbolic.lemmas.hyperbolic import cosh, cosh_increasing, cosh_of_arccosh, cosh_product, degree_defined
 from symbolic.lemmas.ridge_problem import SMALL_CASE, normal_equations, ridge_problem
 from symbolic.lemmas.scaling import divided_bound, times
-from symbolic.lemmas.symmetric import best_step_residual, gram, shifted_within, symmetric
+from symbolic.lemmas.symmetric import best_step_residual, gram, shifted_within
+from symbolic.library.matrices import symmetric
 
 
 @lemma

@@ -36,7 +36,7 @@ from symbolic.lemmas.lipschitz_contexts import (
     squared_distance,
 )
 from symbolic.lemmas.masking import EVENT, HALF, TOKEN, along, constant, is_time
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.library.vectors import inner_product_bound
 
 
 def between(x: Expr, y: Expr, r: Value) -> Expr:

@@ -20,7 +20,7 @@ from symbolic.language import (
 )
 from symbolic.language.expressions import Value, lift
 from symbolic.lemmas.compiler_rules import size_of_product
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.library.vectors import inner_product_bound
 
 VectorMap = Callable[[Expr], Expr]
 

@@ -10,7 +10,7 @@ from symbolic.language.context import Output
 from symbolic.lemmas.lasso_layer import prove_step
 from symbolic.lemmas.lasso_problem import SMALL_CASE, Lasso, ista_iterates, ista_rate, lasso_problem
 from symbolic.lemmas.ridge import prompt, shares
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.library.vectors import inner_product_bound
 
 
 def bounded_lasso(c: Context) -> Lasso:

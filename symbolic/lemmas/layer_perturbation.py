@@ -14,7 +14,7 @@ from symbolic.lemmas.small_layers import (
     operator_norm_at_most,
     shapes,
 )
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.library.vectors import inner_product_bound
 from symbolic.risk_bounds import attended_radius, token_lipschitz, weight_lipschitz
 
 MATRICES, NORMS = NAMES[:5], NAMES[5:]

@@ -28,7 +28,7 @@ from symbolic.lemmas.newton_schulz_rate import (
 from symbolic.lemmas.newton_schulz_schedule import EXACT_SCHEDULE, TOTAL, any_schedule
 from symbolic.lemmas.ridge import prompt
 from symbolic.lemmas.ridge_problem import SMALL_CASE, ridge_problem
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.library.vectors import inner_product_bound
 
 
 def _run(

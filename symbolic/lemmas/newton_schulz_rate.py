@@ -10,8 +10,9 @@ from symbolic.constructions.parts import B_w, B_x, N, d, eps, lam
 from symbolic.language import Context, Expr, Max, Reals, all_of, every, forall, lemma, norm2
 from symbolic.lemmas.ridge_problem import normal_equations, ridge_problem
 from symbolic.lemmas.scaling import cancel_factor, times
-from symbolic.lemmas.symmetric import best_step_residual, shifted_matrix_norm, shifted_within, symmetric
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.lemmas.symmetric import best_step_residual, shifted_matrix_norm, shifted_within
+from symbolic.library.matrices import commute, symmetric
+from symbolic.library.vectors import inner_product_bound
 
 
 def follows(a: Expr, e: Expr, r: Expr, e_next: Expr, r_next: Expr) -> Expr:
@@ -19,10 +20,6 @@ def follows(a: Expr, e: Expr, r: Expr, e_next: Expr, r_next: Expr) -> Expr:
     return all_of(
         a > 0, e > 0, r <= e, 1 - e_next == a * (1 - e**2), r_next >= Max(a - 1, 1 - a * (1 - r**2))
     )
-
-
-def commute(K: Expr, S: Expr) -> Expr:
-    return forall(lambda u, v: u @ (S @ (K @ v)) == u @ (K @ (S @ v)), Reals(d), Reals(d))
 
 
 def solves(S: Expr, K: Expr, e: Expr, m: Expr, z: Expr, query: Expr) -> Expr:

@@ -32,7 +32,8 @@ from symbolic.lemmas.convex_steps import (
 from symbolic.lemmas.inexact_iteration import non_expansive, norms_add, radius_grows, within
 from symbolic.lemmas.proximal_layer import SQUARE_LOSS, approximates, declare_weights, mlp, relus
 from symbolic.lemmas.ridge import prompt, shares
-from symbolic.lemmas.vectors import inner_product_bound, power_at_most_one, power_of_exp
+from symbolic.lemmas.vectors import power_at_most_one, power_of_exp
+from symbolic.library.vectors import inner_product_bound
 
 COUNT = log(B_x * B_w / eps) / log(1 + eta * lam)
 """After this many steps, what is left of the first error takes ε/2."""

@@ -40,7 +40,7 @@ from symbolic.lemmas.proximal_layer import (
     relus,
 )
 from symbolic.lemmas.ridge import prompt, shares
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.library.vectors import inner_product_bound
 
 eps_prox, reach = symbols("eps_prox reach")
 DELTA = eta * (eps * B_x + eps_prox)

@@ -28,7 +28,7 @@ from symbolic.lemmas.inexact_iteration import VectorMap, mean_is_small, non_expa
 from symbolic.lemmas.norms import LayerNorm, claim_norm, prove_norm
 from symbolic.lemmas.ridge import prompt, shares
 from symbolic.lemmas.ridge_norms import READ_OUT
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.library.vectors import inner_product_bound
 
 HALF = Fraction(1, 2)
 SQUARE_LOSS: dict[str, Any] = {"M": 2, "a": [[HALF, -HALF, 0], [-HALF, HALF, 0]], "c": [2, -2]}

@@ -4,7 +4,7 @@ from symbolic.constructions.parts import B_w, B_x, B_y, eps
 from symbolic.language import Context, Fact, Max, Network, every, implies, lemma, norm2
 from symbolic.language.context import Output
 from symbolic.lemmas.ridge_problem import Ridge
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.library.vectors import inner_product_bound
 
 
 @lemma

@@ -23,7 +23,7 @@ from symbolic.lemmas.inexact_iteration import (
     norms_add,
     within,
 )
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.library.vectors import inner_product_bound
 
 NAMES = ("Q", "K", "V", "U_1", "U_2", "q", "v", "r_1", "r_2")
 

@@ -25,7 +25,8 @@ from symbolic.lemmas.convex_steps import BIVARIATE, Bivariate, Examples, declare
 from symbolic.lemmas.inexact_iteration import norms_add, radius_grows, within
 from symbolic.lemmas.proximal_layer import approximates, error_of_a_gradient_step
 from symbolic.lemmas.scaling import scale, times
-from symbolic.lemmas.vectors import inner_product_bound, power_at_most_one, power_monotone, power_of_exp
+from symbolic.lemmas.vectors import power_at_most_one, power_monotone, power_of_exp
+from symbolic.library.vectors import inner_product_bound
 
 eta, mu, K, R = symbols("eta mu K R")
 RATE = 1 - eta * mu * alpha

@@ -1,17 +1,9 @@
-"""Symmetric matrices, without the spectral theorem.
-
-An identity between matrices is stated between two arbitrary vectors, so that multiplying it on either side is
-taking an instance of it.
-"""
+"""Norms of shifted symmetric matrices, without the spectral theorem."""
 
 from symbolic.language import Context, Expr, Lambda, Reals, forall, lemma, norm2
 from symbolic.lemmas.ridge_problem import Ridge, ridge_problem
 from symbolic.lemmas.vectors import symmetric_contraction
-
-
-def symmetric(M: Expr) -> Expr:
-    space = Reals(M.shape[0])
-    return forall(lambda u, v: u @ (M @ v) == v @ (M @ u), space, space)
+from symbolic.library.matrices import symmetric
 
 
 def shifted_within(K: Expr, e: Expr, rho: Expr) -> Expr:

@@ -13,17 +13,6 @@ def cauchy_schwarz(c: Context, sign: int = 1) -> None:
 
 
 @lemma
-def inner_product_bound(c: Context) -> None:
-    """An inner product is at most the product of bounds on the two norms."""
-    d = c.size("d", min=0)
-    u, v, (p, q) = c.data("u", d), c.data("v", d), c.parameters("p q")
-    c.assume(p >= 0, q >= 0, norm2(u) <= p**2, norm2(v) <= q**2)
-    c.claim(abs(u @ v) <= p * q)
-    c.chain(c.use(cauchy_schwarz), norm2(u) * norm2(v) <= (p * q) ** 2)
-    c.have(p * q >= 0)
-
-
-@lemma
 def zero_norm(c: Context) -> None:
     """A vector of norm zero is zero."""
     d = c.size("d", min=0)

@@ -25,7 +25,7 @@ from symbolic.lemmas.layer_perturbation import (
     two_layers,
 )
 from symbolic.lemmas.small_layers import NAMES, AnyLayer
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.library.vectors import inner_product_bound
 from symbolic.risk_bounds import telescoped, token_lipschitz, weight_lipschitz
 
 

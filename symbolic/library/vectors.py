@@ -42,6 +42,16 @@ def inner_product_below_norms(c: Context) -> None:
 
 
 @lemma
+def inner_product_bound(c: Context) -> None:
+    """An inner product is at most the product of bounds on the two norms."""
+    (u, v), (p, q) = _two_vectors(c), c.parameters("p q")
+    c.assume(p >= 0, q >= 0, norm2(u) <= p**2, norm2(v) <= q**2)
+    c.claim(abs(u @ v) <= p * q)
+    c.chain(c.use(cauchy_schwarz), norm2(u) * norm2(v) <= (p * q) ** 2)
+    c.have(p * q >= 0)
+
+
+@lemma
 def inner_product_below_roots(c: Context) -> None:
     """Bounds on two squared norms bound the inner product."""
     (u, v), (p, q) = _two_vectors(c), c.parameters("p q")
