@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from certificates.errors import InputError
-from certificates.runs.methods import METHODS
 from symbolic.lemmas import fista, lasso, lasso_layer, lasso_norms
 from verify import catalogue
 from verify.bounds import bounds
+from verify.methods.lasso import PROBLEM
 
 REFERENCE = json.loads((Path(__file__).parent / "data" / "layer-counts.json").read_text())
 CASES = [case for case in REFERENCE["layer_counts"] if case["formula"] == "lasso"]
@@ -70,11 +70,11 @@ def test_bad_values_name_their_cause(values, cause):
         bounds("lasso", **values)
 
 
-def test_the_lemmas_are_about_the_pinned_descriptions():
+def test_the_lemmas_are_about_the_networks_that_are_certified():
     about = [
         [lasso.in_context_lasso, lasso_norms.lasso_norm, lasso_layer.lasso_layer_is_a_proximal_step],
         [fista.in_context_fista, lasso_norms.fista_norm],
         [fista.in_context_strongly_convex_fista, lasso_norms.strongly_convex_fista_norm],
     ]
     hashes = [{lemma.statement.passes[0].description.sha256 for lemma in group} for group in about]
-    assert hashes == [{method.sha256} for method in METHODS if method.problem == "lasso"]
+    assert hashes == [{method.description.sha256} for method in PROBLEM.methods]

@@ -186,7 +186,7 @@ def run_model(run: Run, data: Json) -> Model:
     goal = run.task.goals[0]
 
     def error(query: int, output: Reader, before_last: Reader) -> Fraction:
-        outcome = Outcome(query, output(-1, run.output), [before_last(-1, k) for k in run.iterate])
+        outcome = Outcome(query, output(-1, run.output))
         return max(goal.measure(outcome).upper, Fraction(0))
 
     readout = {"tokens": "last", "coordinates": [run.output], "offset": float(run.offset)}

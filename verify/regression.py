@@ -26,7 +26,7 @@ from verify.construction.table import Table
 from verify.construction.values import Missing, Values, parameters_of, returned_by, stated
 from verify.methods import Problem
 
-PINNED = ("lasso", "logistic", "select")
+PINNED = ("logistic",)
 """Not yet constructions: see `verify.pinned_runs`."""
 MAX_CANDIDATES = 16
 FLOAT_RUN_SECONDS = 16
@@ -68,6 +68,9 @@ def certify(
     with _posed(problem) as posed:
         if like is not None:
             method, constants = _settings_of(like, posed, method, constants)
+            # Two constructions may have one name, and their constants tell them apart.
+            alike = [each for each in posed.methods if constants.keys() == {*parameters_of(each.statement)}]
+            posed = replace(posed, methods=alike or posed.methods)
         names = dict.fromkeys(each.id for each in posed.methods)
         if method is not None and names:
             _require_choice(f"method for {posed.name}", method, names)
@@ -195,8 +198,7 @@ def _posed(problem: object) -> Iterator[Problem]:
 def _needs(posed: Problem) -> tuple[bool, bool, Collection[str]]:
     """Whether the targets are labels, whether there are validation rows, and the constants that may be stated."""
     if posed.name in PINNED:
-        keys = ["eps", "lambdas", "gamma"] if posed.name == "select" else ["eps", "lambda"]
-        return posed.name == "logistic", posed.name == "select", keys
+        return True, False, ["eps", "lambda"]
     first = posed.methods[0]
     validated = any("validation" in role for role in roles_of(first.statement, first.roles).values())
     return (

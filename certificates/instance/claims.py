@@ -90,25 +90,50 @@ class Bound:
 
 @dataclass(frozen=True)
 class Answer:
-    """A conclusion |output − reference| ≤ radius, about one number that the layers compute."""
+    """A conclusion that one number which the layers compute is within a radius of a reference, or of a range.
+
+    It reads |output − reference| ≤ radius, or relu(max(low − output, output − high)) ≤ radius.
+    """
 
     output: Term
-    reference: Term
+    low: Term
+    high: Term
     radius: Term
 
     @staticmethod
     def of(conclusion: Term, statement: Statement) -> "Answer | None":
         bound = Bound.of("", conclusion, statement)
-        if bound is None or bound.ranges or bound.size.op != "abs" or len(bound.size.args[0].args) != 2:
+        if bound is None or bound.ranges:
             return None
-        difference = bound.size.args[0]
-        left, right = difference.args[0], difference.args[1].args[-1:]
-        if not right or difference is not left + as_term(-1) * right[0]:
-            return None
-        for output, reference in ((left, right[0]), (right[0], left)):
-            if spine(output)[0] in statement.outputs and not reads_output(reference, statement):
-                return Answer(output, reference, bound.limit)
+        for output, low, high in _distances(bound.size):
+            is_fixed = not reads_output(low, statement) and not reads_output(high, statement)
+            if spine(output)[0] in statement.outputs and is_fixed:
+                return Answer(output, low, high, bound.limit)
         return None
+
+    def reference(self, evaluate: TableEvaluator) -> Interval:
+        low, high = Interval.of(evaluate(self.low)), Interval.of(evaluate(self.high))
+        return Interval(min(low.lower, high.lower), max(low.upper, high.upper))
+
+
+def _sides(difference: Term) -> tuple[Term, Term] | None:
+    """a and b, of a − b."""
+    if len(difference.args) != 2 or not difference.args[1].args:
+        return None
+    left, right = difference.args[0], difference.args[1].args[-1]
+    is_difference = left.sort == right.sort == REAL and difference is left + as_term(-1) * right
+    return (left, right) if is_difference else None
+
+
+def _distances(size: Term) -> list[tuple[Term, Term, Term]]:
+    """Each way to read the size as the distance of a number from a range: the number, and the range's ends."""
+    if size.op == "abs" and (sides := _sides(size.args[0])):
+        return [(number, end, end) for number, end in (sides, sides[::-1])]
+    if size.op == "relu" and size.args[0].op == "max":
+        below, above = map(_sides, size.args[0].args)
+        if below and above and below[1] is above[0]:
+            return [(above[0], below[0], above[1])]
+    return []
 
 
 def _is_below(index: Value, size: int) -> bool:

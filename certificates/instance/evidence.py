@@ -19,6 +19,7 @@ from certificates.finding import Finding, Progress, Tolerance
 from certificates.instance.application import Application
 from certificates.instance.claims import Answer, Bound, is_final, known_states
 from certificates.instance.evaluation import TableEvaluator
+from certificates.instance.listings import listed, listings_text
 from certificates.lines import wrapped
 from certificates.logic import evidence as proofs
 from certificates.logic import work
@@ -41,7 +42,9 @@ def answer_of(evidence: Field, statement: Statement) -> Answer:
 
 
 def replay(evidence: Field, progress: Progress) -> Finding:
-    evidence.only("kind", "problem", "method", "theorem", *_CLAIMED, "answer", "bounds", "weights")
+    evidence.only(
+        "kind", "problem", "method", "theorem", *_CLAIMED, "answer", "bounds", "listings", "weights"
+    )
     for label in ("problem", "method"):
         evidence[label].text()
     holds = evidence["theorem"]["kind"].choice(["proof", "witness"]) == "proof"
@@ -61,6 +64,7 @@ def replay(evidence: Field, progress: Progress) -> Finding:
             limit.require(achieved <= limit.number(), "is below the parameter norm")
             norm.append(Tolerance("parameter norm", limit.number(), achieved, "exact"))
         tolerances, result = _conclusions(evidence, application, holds, progress)
+        result |= listed(evidence, application, [*sizes, *result, "norm_bound"])
     return Finding(
         "certified" if holds else "refuted",
         "\n".join([*_values_text(evidence, application, holds), theorem.statement]),
@@ -78,10 +82,10 @@ def _conclusions(
     evidence: Field, application: Application, holds: bool, progress: Progress
 ) -> tuple[list[Tolerance], dict[str, Json]]:
     statement, offset = application.statement, application.data.offset
-    answer, listed = answer_of(evidence, statement), evidence["bounds"].elements()
-    evidence["bounds"].require(0 < len(listed) <= MAX_BOUNDS, f"must list 1 to {MAX_BOUNDS} conclusions")
+    answer, named = answer_of(evidence, statement), evidence["bounds"].elements()
+    evidence["bounds"].require(0 < len(named) <= MAX_BOUNDS, f"must list 1 to {MAX_BOUNDS} conclusions")
     bounds, enclosed = (
-        [Bound.read(each, statement) for each in listed],
+        [Bound.read(each, statement) for each in named],
         evidence["weights"].value == "enclosed",
     )
     eps = bounds[0].allowed(application.evaluator(0, {}))
@@ -94,10 +98,7 @@ def _conclusions(
             is_final(answer.output, application, query), "is not about the output of the last layer"
         )
         evaluate = application.evaluator(query, {})
-        reference, radius = (
-            Interval.of(evaluate(answer.reference)),
-            Interval.of(evaluate(answer.radius)).upper,
-        )
+        reference, radius = answer.reference(evaluate), Interval.of(evaluate(answer.radius)).upper
         prediction = promised = reference + Interval(-radius, radius)
         if enclosed:
             with evidence["weights"].blamed():
@@ -206,6 +207,7 @@ def _values_text(evidence: Field, application: Application, holds: bool) -> list
         ),
         *[f"The certificate gives {', '.join(long)}."] * bool(long),
         *["The stored predictions and references have the target's mean added back."] * bool(data.offset),
+        *listings_text(evidence),
         *(
             f"The parameter norm is at most {limit.text()}."
             for limit in [evidence.get("norm_limit")]

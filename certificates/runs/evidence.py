@@ -45,7 +45,6 @@ def replay(evidence: Field, progress: Progress) -> Finding:
         "predictions": [_outward(outcome.prediction + run.offset, places) for outcome in outcomes],
         "references": [_outward(reference + run.offset, places) for reference in task.references],
         "error_bound": tolerances[0].to_json()["achieved"],
-        **task.result,
     }
     remarks = () if verdict == "certified" else _remarks(tolerances, result)
     statement = _statement(evidence, run)
@@ -64,7 +63,7 @@ def _outcome(run: Run, query: int, width: Fraction, progress: Progress) -> Outco
         raise LimitError(
             "all these queries together would take too long; split them over several certificates"
         )
-    return Outcome(query, trace.output(-1, run.output), [trace.hull_before_last(k) for k in run.iterate])
+    return Outcome(query, trace.output(-1, run.output))
 
 
 def _sizes(run: Run) -> dict[str, Json]:
@@ -94,7 +93,6 @@ def _remarks(tolerances: list[Tolerance], result: Json) -> tuple[str, ...]:
 def _statement(evidence: Field, run: Run) -> str:
     data, transformer, task = run.data, run.transformer, run.task
     rows = f"N = {len(data.training)} training rows"
-    rows += f", {len(data.validation)} validation rows" if data.validation else ""
     lines = [
         f"{PROBLEMS[evidence['problem'].text()].title} in context, by the method {evidence['method'].text()}.",
         f"Data: {rows}, d = {data.dimension} features{', standardised' if data.standardized else ''}; "

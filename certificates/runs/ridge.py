@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-from certificates.fields import Field
 from certificates.instance.data import Sample
 from certificates.linear_algebra import solve
 from certificates.runs.task import shifted
@@ -10,8 +9,3 @@ from certificates.runs.task import shifted
 
 def minimiser(training: Sample, penalty: Fraction) -> list[Fraction]:
     return list(solve(shifted(training.gram, penalty), training.moment))
-
-
-def require_curvature(parameters: Field, penalty: Fraction) -> None:
-    alpha = parameters["alpha"]
-    alpha.require(alpha.number() + penalty > 0, "must be positive when λ = 0")

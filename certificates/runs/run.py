@@ -41,11 +41,6 @@ class Run:
         return self.data.offset
 
     @property
-    def iterate(self) -> range:
-        """The coordinates of the slot w, if there is one."""
-        return self.transformer.coordinates("w") if "w" in dict(self.transformer.slots) else range(0)
-
-    @property
     def eps(self) -> Fraction:
         return self.task.goals[0].required
 
@@ -57,7 +52,7 @@ def read_run(evidence: Field) -> Run:
     evidence.only(*keys, *PROBLEMS[name].keys)
     method, description = _pinned(evidence)
     data = read_data(evidence["data"])
-    evidence["data"]["validation"].require(name == "select" or not data.validation, "must be empty")
+    evidence["data"]["validation"].require(not data.validation, "must be empty")
     with evidence["data"].blamed():
         check_work(data)
     parameters = evidence["parameters"]

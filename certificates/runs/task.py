@@ -1,18 +1,16 @@
 """What a problem asks of a run, and the hypotheses that the problems share."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 
-from certificates.fields import Field, Json
+from certificates.fields import Field
 from certificates.instance.data import Data, Vector
 from certificates.linear_algebra import is_positive_semidefinite
 from certificates.reals import Interval
 
 MAX_CONSTANT_LENGTH = 120
 MAX_MAGNITUDE = Fraction(10**400)
-# For what is equal in real arithmetic: enclosures can show only that it is this close.
-NEGLIGIBLE = Fraction(1, 10**25)
 
 
 @dataclass(frozen=True)
@@ -21,8 +19,6 @@ class Outcome:
 
     query: int
     prediction: Interval
-    weights: Sequence[Interval]
-    """The slot `w` of every token before the last layer. Empty if there is no such slot."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,6 @@ class Task:
     """The first is the one that ε bounds."""
     norm_limit: Fraction | None = None
     output: str = "y"
-    result: Mapping[str, Json] = field(default_factory=dict)
 
 
 def distance(left: Sequence[Interval], right: Sequence[Interval | Fraction]) -> Interval:
@@ -54,10 +49,6 @@ def distance(left: Sequence[Interval], right: Sequence[Interval | Fraction]) -> 
 
 def absolute(value: Interval) -> Interval:
     return Interval(max(value.lower, -value.upper, Fraction(0)), value.magnitude)
-
-
-def inner(box: Sequence[Interval], vector: Sequence[Interval | Fraction]) -> Interval:
-    return sum((a * b for a, b in zip(box, vector, strict=True)), Interval.of(0))
 
 
 def prediction_goal(references: Sequence[Interval], required: Fraction) -> Goal:
@@ -84,7 +75,7 @@ def constant(parameter: Field, *, positive: bool = True) -> Fraction:
 
 
 def require_bounds(data: Data, parameters: Field) -> str:
-    """Test the sizes and each of α, β, B_x and B_y that is a parameter. Gives the hypotheses in words."""
+    """Test the sizes and each of α, β and B_x that is a parameter. Gives the hypotheses in words."""
     for key, size in (("N", len(data.training)), ("d", data.dimension)):
         parameters[key].require(parameters[key].count() == size, f"the data give {size}")
     gram, beta, radius = data.training.gram, parameters["beta"], parameters["B_x"]
@@ -97,9 +88,6 @@ def require_bounds(data: Data, parameters: Field) -> str:
         words = f"{alpha.text()} ⪯ {words}"
     radius.require(data.longest_squared <= constant(radius) ** 2, "is below the norm of a row")
     words += f", ‖x‖ ≤ {radius.text()}"
-    if labels := parameters.get("B_y"):
-        labels.require(data.largest_target <= constant(labels), "is below the magnitude of a target")
-        words += f", |y| ≤ {labels.text()}"
     return words
 
 
@@ -107,9 +95,3 @@ def require_small_minimiser(parameters: Field, norm_squared: Fraction) -> str:
     bound = parameters["B_w"]
     bound.require(4 * norm_squared <= constant(bound) ** 2, "is below twice the norm of the minimiser")
     return f"2‖w*‖ ≤ {bound.text()}"
-
-
-def gate_radius(parameters: Field) -> Fraction:
-    """R = max(B_x·B_w, B_y, 1), in which the slides state their bounds on the parameter norm."""
-    reach = constant(parameters["B_x"]) * constant(parameters["B_w"])
-    return max(reach, constant(parameters["B_y"]), Fraction(1))

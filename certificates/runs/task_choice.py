@@ -1,14 +1,13 @@
-"""The test for binary labels, and the transformer that chooses logistic regression or least squares by it."""
+"""The transformer that chooses logistic regression or least squares by the test for binary labels."""
 
 from fractions import Fraction
 
 from certificates.fields import Field
 from certificates.instance.data import Data, dot
-from certificates.reals import Interval, number_text
+from certificates.reals import Interval
 from certificates.runs import descent, ridge
 from certificates.runs.objective import ONE, ZERO, Step, length
 from certificates.runs.task import (
-    NEGLIGIBLE,
     Task,
     constant,
     prediction_goal,
@@ -27,20 +26,6 @@ def _score(data: Data, width: Field) -> Fraction:
     width.require(2 * tau <= 1, "must be at most 1/2")
     heights = (max(tau - abs(y - centre), ZERO) for y in data.training.y.values for centre in (0, 1))
     return sum(heights, ZERO) / (tau * len(data.training))
-
-
-def pose_test(data: Data, evidence: Field) -> Task:
-    rows, width = evidence["parameters"]["N"], evidence["parameters"]["eps"]
-    rows.require(rows.count() == len(data.training), f"the data give {len(data.training)}")
-    evidence["data"].require(not data.standardized, "must not be standardised")
-    score = _score(data, width)
-    references = [Interval.of(score)] * len(data.queries)
-    claim = (
-        f"Each prediction is within 1e-25 of Ψ = {number_text(score)}, the mean over the labels y of "
-        "relu(1 − |y|/ε) + relu(1 − |y − 1|/ε)."
-    )
-    goals = [prediction_goal(references, NEGLIGIBLE)]
-    return Task(f"ε = {width.text()} ≤ 1/2", claim, references, goals, 2 + 16 / width.number(), "psi")
 
 
 def curvature(alpha: Fraction, gate: Fraction) -> Fraction:

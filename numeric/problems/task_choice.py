@@ -15,17 +15,11 @@ from certificates.runs.task_choice import LOGISTIC, MAX_GATE, curvature
 from numeric.problems.constants import at_least, data_bounds, weight_bound
 from numeric.problems.descent import MAX_HEADS_IN_ALL, MAX_STEPS, slope_heads
 from numeric.problems.runs import run_evidence
-from symbolic.constructions.task_choice import ADAPTIVE, BINARY_TEST
+from symbolic.constructions.task_choice import ADAPTIVE
 
 NEWTON_STEPS = 30
 ROOM = Fraction(1001, 1000)
 """For the distance from a minimiser in floats to the true one."""
-
-
-def binary_test_evidence(table: Json, eps: str) -> Json:
-    return run_evidence(
-        "binary-test", "printed", BINARY_TEST, {"N": len(table["training"]), "eps": eps}, table
-    )
 
 
 def adaptive_evidence(tables: Sequence[Json], *, eps: str, tau: str) -> list[Json]:

@@ -1,12 +1,15 @@
 """The constants and the pairs of heads that the ReLU constructions share."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 
 from certificates.networks.description import Heads
 from symbolic.language.expressions import Value, symbols
 from symbolic.language.layers import Head, Linear, Score
 
 N, d, alpha, beta, lam, B_x, B_y, B_w, eps = symbols("N d alpha beta lambda B_x B_y B_w eps")
+NEGLIGIBLE = Fraction(1, 10**25)
+"""An enclosure can't show an equality, only that two numbers are this close."""
 
 
 def paired(*, score: Score, add: Mapping[str, Linear], gate: Score = (), copies: Value = 1) -> list[Heads]:

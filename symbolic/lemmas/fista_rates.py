@@ -128,7 +128,7 @@ def fista_rate(c: Context, faster: int = 1) -> None:
     def close(k: Expr | int, scale: int = 1) -> Expr:
         return scale * (k + 1) ** 2 * p.gap(w(k)) <= 2 * p.beta * initial
 
-    c.claim(close(n, faster), p.distance(u(n)) <= initial)
+    c.claim(close(n, faster), p.distance(u(n)) <= initial, p.distance(w(n)) <= initial)
     c.example(**SMALL_CASE, n=1)
 
     z = c.let("z", Lambda(lambda k: w(k) + relu(k - 1) / 2 * (w(k) - previous(k))))

@@ -13,9 +13,9 @@ from symbolic.lemmas.ridge import prompt, shares
 from symbolic.library.vectors import inner_product_bound
 
 
-def bounded_lasso(c: Context) -> Lasso:
+def bounded_lasso(c: Context, *, by_slope: bool = False) -> Lasso:
     """Theorem 7's hypotheses."""
-    p = lasso_problem(c)
+    p = lasso_problem(c, by_slope=by_slope)
     c.parameters("B_x B_y B_w eps")
     c.assume(B_x >= 0, B_w > 0, eps > 0, norm2(p.optimum) <= (B_w / 2) ** 2)
     c.assume(every(p.N + 1, lambda i: norm2(p.x[i]) <= B_x**2), abs(p.y) <= B_y)

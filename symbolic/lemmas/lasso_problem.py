@@ -62,15 +62,19 @@ def squares_gradient(examples: Expr, y: Expr, w: Expr) -> Expr:
     return examples.T @ (examples @ w - y) / y.shape[0]
 
 
-def lasso_problem(c: Context) -> Lasso:
-    """Declare the problem and assume its hypotheses."""
+def lasso_problem(c: Context, *, by_slope: bool = False) -> Lasso:
+    """Declare the problem and assume its hypotheses. `by_slope` gives the minimiser conditions that can be tested."""
     N, d = c.sizes("N d")
     beta, lam = c.parameters("beta lambda")
     x, y, optimum = c.data("x", N + 1, d), c.data("y", N), c.data("w_lasso", d)
     loss = c.define("loss", Lambda(lambda w: squares(x[:N], y, w) + lam * norm1(w), Reals(d)))
     c.assume(lam >= 0, beta > 0)
     smooth = c.assume(forall(lambda v: mean((x[:N] @ v) ** 2) <= beta * norm2(v), Reals(d)))
-    minimal = c.assume(forall(lambda w: loss(optimum) <= loss(w), Reals(d)))
+    if by_slope:
+        slope = c.define("slope", squares_gradient(x[:N], y, optimum))
+        minimal = c.assume(abs(slope) <= lam, slope @ optimum + lam * norm1(optimum) == 0)
+    else:
+        minimal = c.assume(forall(lambda w: loss(optimum) <= loss(w), Reals(d)))
     return Lasso(N, d, beta, lam, x, y, optimum, loss, smooth, minimal)
 
 

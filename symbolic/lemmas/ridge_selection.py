@@ -1,6 +1,7 @@
 """The transformer that `certify select` runs: K ridge regressions side by side, and then the choice among them."""
 
 from fractions import Fraction
+from typing import NamedTuple
 
 from symbolic.constructions.parts import B_w, B_x, B_y, N, alpha, beta, d, eps, lam
 from symbolic.constructions.selection import (
@@ -304,21 +305,48 @@ def last_layers_choose(c: Context) -> None:
     prove_choice(c, H, f, rough, gamma / 2, measured, written, stage=3)
 
 
+class Selection(NamedTuple):
+    """`best` has a row for each penalty's minimiser, and `losses` an entry for its validation loss."""
+
+    x: Expr
+    y: Expr
+    t: Expr
+    H: Output
+    best: Expr
+    losses: Expr
+    rising: Fact
+    minimal: Fact
+
+
+def selection_problem(c: Context) -> Selection:
+    """Declare the problem, assume its hypotheses, and run the transformer."""
+    x, y, t, H = _run(c)
+    best = c.data("w_ridge", K, d)
+    losses = c.define("losses", validation_losses(square_loss, x @ best.T, y, t))
+    _assume_bounds(c, x, y)
+    c.assume(eps > 0, gamma > 0, lambdas[0] >= 0, alpha + lambdas[0] > 0)
+    rising = c.assume(lambdas >= lambdas[0])
+    minimal = c.assume(every(K, lambda k: _is_small_minimiser(x, y, lambdas[k], best[k])))
+    return Selection(x, y, t, H, best, losses, rising, minimal)
+
+
+def prove_signs(c: Context) -> None:
+    """Those that the formulas of the weights need."""
+    gate = c.have((R >= 1) & (R >= B_y), unfold=[])
+    c.have(gamma / (8 * R) > 0, only=[gate, c.have(gamma > 0)])
+    c.have((accuracy > 0) & (accuracy <= eps) & (accuracy <= gamma / (8 * R)), unfold=[])
+    c.have(alpha + beta + 2 * lambdas > 0, unfold=[])
+    c.use(shared_rate, least=lambdas[0], lambda_=lambdas[0])
+
+
 @lemma
 def in_context_ridge_selection(c: Context, share: Fraction | int = 1) -> None:
     """K ridge descents and three more layers predict within ε of a mixture of the ridge models within γ of the best.
 
     The first of the penalties is the least. The tokens are in the order in which a run puts them.
     """
-    x, y, t, H = _run(c)
-    best = c.data("w_ridge", K, d)
-    exact = x @ best.T
-    losses = c.define("losses", validation_losses(square_loss, exact, y, t))
-    _assume_bounds(c, x, y)
-    c.assume(eps > 0, gamma > 0, lambdas[0] >= 0, alpha + lambdas[0] > 0)
-    rising = c.assume(lambdas >= lambdas[0])
-    minimal = c.assume(every(K, lambda k: _is_small_minimiser(x, y, lambdas[k], best[k])))
-    p = H.l[0]
+    x, y, t, H, best, losses, rising, minimal = selection_problem(c)
+    exact, p = x @ best.T, H.l[0]
     c.claim(is_mixture(p), is_eligible(p, losses, gamma), abs(H.o - exact @ p) <= share * eps)
     sizes = {"N": 1, "N_val": 1, "K": 2, "d": 1, "x": 1, "y": [2, 1, 0], "w_ridge": [[1], [HALF]]}
     c.example(**sizes, lambdas=[1, 3], alpha=0, beta=1, B_x=1, B_y=2, B_w=2, eps=HALF, gamma=8)
@@ -326,10 +354,7 @@ def in_context_ridge_selection(c: Context, share: Fraction | int = 1) -> None:
 
     w = c.let_sequence("w", zeros(K * d), lambda _, w: _side_by_side(x, y, t, w))
     f = c.let("f", _predictions(x, w(steps)))
-    gate = c.have((R >= 1) & (R >= B_y), unfold=[])
-    c.have(gamma / (8 * R) > 0, only=[gate, c.have(gamma > 0)])
-    c.have((accuracy > 0) & (accuracy <= eps) & (accuracy <= gamma / (8 * R)), unfold=[])
-    c.have(alpha + beta + 2 * lambdas > 0, unfold=[])
+    prove_signs(c)
     with c.fix("k", below=K) as k:
         rising(k), minimal(k)
         c.use(shared_rate, least=lambdas[0], lambda_=lambdas[k])
@@ -345,7 +370,6 @@ def in_context_ridge_selection(c: Context, share: Fraction | int = 1) -> None:
         close = c.use(gated_descent_converges, lambda_=lambdas[k], v=v, w_ridge=best[k])
         with c.fix("j", below=TOKENS) as j:
             accurate = c.have(_is_accurate(f[j, k], exact[j, k]), by=close(j), unfold=[f])
-    c.use(shared_rate, least=lambdas[0], lambda_=lambdas[0])
     c.use(roles_in_order)
     c.have(H.f == f, by=c.use(layers_predict), unfold=[f])
     c.let("rough", validation_losses(square_loss, f, y, t))

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from symbolic.constructions import task_choice
-from symbolic.constructions.parts import N, d, eps
+from symbolic.constructions.parts import NEGLIGIBLE, N, d, eps
 from symbolic.constructions.task_choice import M, R, a, eta_u, eta_w, steps, tau
 from symbolic.language import (
     Context,
@@ -88,16 +88,28 @@ def _scored(c: Context, H: Output, y: Expr, width: Expr = eps) -> Fact:
     return c.have(H.after(1).psi == score, by=computed, unfold=[])
 
 
-@lemma
-def binary_test(c: Context, net: Network = task_choice.BINARY_TEST) -> None:
-    """For ε ≤ 1/2, one attention layer of six heads computes the test for binary labels, Ψ, exactly."""
+def _tested_labels(c: Context, net: Network) -> tuple[Expr, Output]:
     N, _ = c.size("N"), c.parameter("eps")
     y = c.data("y", N)
     c.assume(eps > 0, 2 * eps <= 1)
     is_example = array(N + 1, lambda i: indicator(i < N))
-    H = c.run(net, y=array(N + 1, lambda i: is_example[i] * y[i]), one=1, t=is_example)
+    return y, c.run(net, y=array(N + 1, lambda i: is_example[i] * y[i]), one=1, t=is_example)
+
+
+@lemma
+def binary_test(c: Context, net: Network = task_choice.BINARY_TEST) -> None:
+    """For ε ≤ 1/2, one attention layer of six heads computes the test for binary labels, Ψ, exactly."""
+    y, H = _tested_labels(c, net)
     c.claim(H.psi == mean(tents(y)))
     _scored(c, H, y)
+
+
+@lemma
+def binary_test_on_a_table(c: Context, net: Network = task_choice.BINARY_TEST) -> None:
+    """The query's token ends with Ψ."""
+    y, H = _tested_labels(c, net)
+    c.claim(abs(H.psi[N] - mean(tents(y))) <= NEGLIGIBLE, H.psi[N] == mean(tents(y)))
+    c.have(H.psi[N] == mean(tents(y)), by=c.use(binary_test), unfold=[])
 
 
 def declare_weights(c: Context) -> None:

@@ -20,6 +20,9 @@ from verify.regression import offered
 from verify.upgrade import upgraded
 
 FROZEN = Path(__file__).parents[1] / "data" / "format-1"
+RUNS = [
+    path for name in ("ridge", "lasso", "certify-select") for path in sorted(FROZEN.rglob(f"*{name}*.json"))
+]
 ROWS = np.random.default_rng(1).integers(-20, 21, (11, 3)) / 10
 EXPECTED = (
     Ridge(alpha=0.1 * 10, fit_intercept=False).fit(ROWS[:-1, :2], ROWS[:-1, 2]).predict(ROWS[-1:, :2])[0]
@@ -100,7 +103,7 @@ def test_a_minimiser_past_4000_digits_is_certified():
     assert float(checker.replay(evidence).result["references"][0][0]) == pytest.approx(expected[0])
 
 
-@pytest.mark.parametrize("path", sorted(FROZEN.rglob("*ridge*.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", RUNS, ids=lambda path: path.stem)
 def test_a_run_of_format_1_becomes_an_instance_with_its_result(path):
     old = load(path)
     new, finding = upgraded(old)

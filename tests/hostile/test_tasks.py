@@ -27,9 +27,11 @@ from certificates.reals import Interval
 from certificates.runs.methods import PROBLEMS
 from certificates.runs.objective import Objective, Step
 from certificates.runs.run import read_run
-from certificates.runs.task import Outcome, absolute
+from certificates.runs.task import absolute
 
-LASSO = fields.load(Path(__file__).parents[1] / "data" / "format-1" / "lasso-three-rows.json")["evidence"]
+RUN = fields.load(Path(__file__).parents[1] / "data" / "format-1" / "users" / "certify-logistic.json")[
+    "evidence"
+]
 # One row, x = y = 1. So XᵀX/N = 1, and the ridge solution is 1/(1 + λ).
 TABLE = {"features": ["x"], "target": "y", "training": [["1", "1"]], "validation": [], "queries": [["1"]]}
 BOUNDS = {"N": 1, "d": 1, "beta": "2", "B_x": "2", "eps": "1/2"}
@@ -40,7 +42,6 @@ DESCENT = BOUNDS | HEADS | {"B_w": "1", "eta": "1/2", "R": "9/4", "steps": 2}
 DESCENT |= {"hidden": 0, "W_1": [], "b": [], "W_2": [[]]}
 SHRINKING = {"B_w": "5/4", "R": "11/4", "steps": 4, "hidden": 2, "W_1": [["1"], ["-1"]], "b": ["0", "0"]}
 SHRINKING |= {"W_2": [["-1/3", "1/3"]]}
-CHOICE = {"alpha": "1", "B_w": "2", "N_val": 1, "K": 3, "lambdas": ["0", "1", "3"], "gamma": "1/8"}
 ADAPTIVE = {"alpha": "1", "B_w": "2", "B_x": "1", "R": "9/4", "tau": "1/2", "eta_w": "1/2", "eta_u": "2"}
 LABELS = {"M": 2, "a": [["0", "1", "0"], ["0", "-1", "0"]], "c": ["-1", "1"]}
 POSED = {
@@ -50,12 +51,6 @@ POSED = {
         {"objective": SQUARE | {"l2": "1"}, "parameters": DESCENT | SHRINKING, "reference": ["0.4"]},
     ),
     "logistic": ("logistic", {"parameters": DESCENT | SHRINKING | {"lambda": "1"}, "reference": ["0.4"]}),
-    "lasso": (
-        "lasso",
-        {"method": "fista", "parameters": BOUNDS | {"B_w": "2", "lambda": "1/2"}, "reference": ["+"]},
-    ),
-    "select": ("select", {"data": TABLE | {"validation": [["1", "1"]]}, "parameters": BOUNDS | CHOICE}),
-    "test": ("binary-test", {"parameters": {"N": 1, "eps": "1/2"}}),
     "adaptive": ("adaptive", {"parameters": BOUNDS | ADAPTIVE | LABELS | {"steps": 13}}),
 }
 
@@ -68,10 +63,6 @@ def posed(name, parameters=(), **change):
     problem, evidence = POSED[name]
     evidence = Field(merged({"data": TABLE} | evidence, change | {"parameters": dict(parameters)}))
     return PROBLEMS[problem].pose(read_data(evidence["data"]), evidence)
-
-
-def measured(task, prediction, weight=0, goal=0):
-    return task.goals[goal].measure(Outcome(0, Interval.of(prediction), [Interval.of(weight)]))
 
 
 @pytest.mark.parametrize(
@@ -87,12 +78,6 @@ def measured(task, prediction, weight=0, goal=0):
         ("steps", {}, {"a": [["1", "-1", "0"], HEADS["a"][1]], "c": ["1", "-2"]}, "a"),
         # A step moves 0.4 by 1/15, so the minimiser is within 0.2 of it.
         ("minimiser", {"B_w": "1.21"}, {"B_w": "1.19"}, "B_w"),
-        ("select", {}, {"N_val": 2}, "N_val"),
-        ("select", {}, {"K": 0, "lambdas": []}, "lambdas"),
-        ("select", {}, {"alpha": "0"}, "alpha"),
-        ("select", {}, {"B_w": "1.99"}, "B_w"),
-        ("test", {}, {"eps": "0.51"}, "eps"),
-        ("test", {}, {"N": 2}, "N"),
     ],
 )
 def test_a_hypothesis_at_its_edge(name, allowed, refused, field):
@@ -114,16 +99,6 @@ def test_a_hypothesis_at_its_edge(name, allowed, refused, field):
             {"data": {"centres": ["0", "1"], "scales": ["1"], "training": [["1", "1"], ["-1", "1"]]}},
             "0 or 1",
         ),
-        ("lasso", {"reference": ["-"]}, "not the signs"),
-        ("select", {"data": {"validation": []}, "parameters": {"N_val": 0}}, "at least 1"),
-        (
-            "test",
-            {
-                "data": {"centres": ["0"], "scales": ["1"], "training": [["1", "1"], ["-1", "1"]]},
-                "parameters": {"N": 2},
-            },
-            "standardised",
-        ),
         ("adaptive", {"parameters": {"eta_u": "1"}}, "must be 4/β"),
         ("adaptive", {"parameters": {"R": "2.24"}}, "must be from"),
         ("adaptive", {"parameters": {"R": "51"}}, "must be from"),
@@ -141,22 +116,6 @@ def test_the_references_and_the_limits_on_the_norm():
     assert F(3, 4) in posed("steps").references[0]
     assert F(1, 2) in posed("minimiser").references[0]
     assert posed("minimiser").norm_limit == pytest.approx(3 + 11 / 4 + 4 + math.sqrt(2) * 4 / 3)
-
-
-def test_the_lasso_measures_the_gap_of_its_objective():
-    def objective(w):
-        return (w - 1) ** 2 / 2 + abs(w) / 2
-
-    for w in map(F, ("-1", "1/2", "2")):
-        assert measured(posed("lasso"), w - 3, w) == Interval.of(objective(w) - objective(F(1, 2)))
-        assert measured(posed("lasso"), w - 3, w, goal=1) == Interval.of(3)
-
-
-def test_a_selection_is_measured_against_the_mixtures_that_it_may_take():
-    """The candidates 1, 1/2 and 1/4 have the validation losses 0, 1/8 and 9/32."""
-    for prediction, distance in [(0, F(1, 2)), (F(3, 4), 0), (3, 2)]:
-        assert measured(posed("select"), prediction) == Interval.of(distance)
-    assert posed("select").result["validation_losses"] == ["0", "0.125", "0.28125"]
 
 
 def test_the_absolute_value_of_an_interval():
@@ -207,10 +166,10 @@ def test_the_longest_row():
 
 def test_a_run_has_its_own_fields_and_no_others():
     with pytest.raises(Rejected, match="objective: is not a field"):
-        read_run(Field(LASSO | {"objective": []}))
-    parameters = {key: value for key, value in LASSO["parameters"].items() if key != "B_y"}
-    with pytest.raises(Rejected, match="must have B_y"):
-        read_run(Field(LASSO | {"parameters": parameters}))
+        read_run(Field(RUN | {"objective": []}))
+    parameters = {key: value for key, value in RUN["parameters"].items() if key != "B_w"}
+    with pytest.raises(Rejected, match="must have B_w"):
+        read_run(Field(RUN | {"parameters": parameters}))
 
 
 @pytest.mark.parametrize(
@@ -225,12 +184,12 @@ def test_a_run_has_its_own_fields_and_no_others():
 def test_a_run_past_a_limit(monkeypatch, limit):
     monkeypatch.setattr(f"certificates.runs.{limit}", 1)
     with pytest.raises(Rejected, match=r"limit|too long"):
-        replay(merged(LASSO, {"data": {"queries": [["1", "0"]] * 2}}))
+        replay(merged(RUN, {"data": {"queries": RUN["data"]["queries"] * 2}}))
 
 
 def test_a_run_past_its_methods_depth():
     with pytest.raises(Rejected, match="limit"):
-        read_run(Field(merged(LASSO, {"parameters": {"beta": "1e30"}})))
+        read_run(Field(merged(RUN, {"parameters": {"steps": 200_000}})))
 
 
 def test_the_parameter_norm_counts_every_matrix():
@@ -258,7 +217,6 @@ def test_the_adaptive_slope_must_be_as_close_as_the_theorem_asks(monkeypatch):
     task = posed("adaptive", parameters, data={"training": [["1", "-1"]]})
     assert asked == [pytest.approx(0.5 / (3 + math.exp(6.25)) / (2 * 3**2))]
     assert task.norm_limit == 1 + F(25, 4) + F(4 + 8 * 40, 2)
-    assert posed("test").norm_limit == 2 + 16 * 2
 
 
 def test_an_objective_prints_both_sides_of_its_box():

@@ -11,14 +11,12 @@ from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 
 from certificates.fields import Field
 from certificates.instance.data import read_data
-from certificates.runs.lasso import gradient, stationary_point
-from numeric.problems.lasso_signs import minimiser_signs
+from numeric.problems.lasso import lasso_minimiser
 from verify.regression import certify
 
 DIABETES = Path(__file__).parents[2] / "examples" / "diabetes.csv"
 ROWS = np.loadtxt(DIABETES, delimiter=",", skiprows=1)
 SMALL = "id,a,b,y\nr1,1,2,3\nr2,2,1.5,1\nr3,3,5,4\nr4,4,3,1\nr5,5,8,5\nr6,2.5,4,9\n"
-WIDE = "id,a,b,y\nr1,3,4,10\nr2,1,1,\n"
 
 
 def standardized(training=441):
@@ -56,9 +54,10 @@ def test_ridge(method, layers):
 def test_lasso():
     x, y, everything = standardized()
     expected = Lasso(alpha=0.1, tol=1e-14, max_iter=10**5).fit(x, y)
-    certificate = on_diabetes("lasso")
+    certificate = on_diabetes("lasso", headroom=False)
     assert prediction(certificate) == pytest.approx(expected.predict(everything[-1:])[0], abs=1e-6)
-    assert certificate.document["evidence"]["reference"] == ["0+-"[int(s)] for s in np.sign(expected.coef_)]
+    minimiser = certificate.document["evidence"]["fitted"]["w_lasso"]
+    assert [float(Fraction(entry)) for entry in minimiser] == pytest.approx(expected.coef_, abs=1e-6)
     assert "fista 485; printed 47,425,260,161" in certificate.document["note"]
 
 
@@ -80,7 +79,7 @@ def test_select():
         p: np.mean((m.predict(everything[341:-1]) - ROWS[341:-1, -1]) ** 2) / 2 for p, m in models.items()
     }
     best = min(losses, key=losses.get)
-    certificate = on_diabetes("select", penalty=["10", "0.01", "0.1"], validation=100)
+    certificate = on_diabetes("select", penalty=["10", "0.01", "0.1"], validation=100, headroom=False)
     assert certificate.result["selected"] == [best]
     assert "341 training rows, 100 validation rows" in certificate.statement
     assert list(map(float, certificate.result["validation_losses"])) == pytest.approx(list(losses.values()))
@@ -88,15 +87,15 @@ def test_select():
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_lasso_signs_are_optimal_on_degenerate_tables(seed):
+def test_the_lasso_minimiser_is_optimal_on_degenerate_tables(seed):
     random = np.random.default_rng(seed)
     rows = random.integers(-2, 3, (random.integers(2, 7), 7))
     rows[:, 1] = rows[:, 0]
     table = {"features": list("abcdef"), "target": "y", "validation": [], "queries": [["0"] * 6]}
     training = read_data(Field(table | {"training": rows.astype(str).tolist()})).training
     penalty = Fraction(seed % 4, 20)
-    w = stationary_point(training, penalty, minimiser_signs(training, penalty))
-    for weight, slope in zip(w, gradient(training, w), strict=True):
+    w = lasso_minimiser(training, penalty)
+    for weight, slope in zip(w, np.array(training.gram) @ w - training.moment, strict=True):
         assert slope == -penalty * np.sign(weight) if weight else abs(slope) <= penalty
 
 
@@ -203,9 +202,6 @@ SEPARABLE = "id,a,y\n1,-1,0\n2,1,1\n3,2,1\n"
         ("ridge", SMALL, ["--gamma", "1"], "`certify select` only"),
         ("ridge", SMALL, ["--drop", "b"], "row 2, column 'id': 'r1' is not a number"),
         ("ridge", SMALL, ["--drop", "Y"], "is the target"),
-        ("lasso", SMALL, ["--eps", "1e-12", "--method", "printed"], "layers here, and is not run"),
-        # One row: β = 25 and w* = (0, 39.9/16), so B_w·√(β/2ε) is 1,764 at ε = 1e-4, and 558 at 1e-3.
-        ("lasso", WIDE, ["--eps", "1e-8"], "or raise --eps (fista needs 558 layers at 1e-3)"),
         ("logistic", SMALL, [], "binary labels"),
         ("logistic", SMALL, ["--above", "99"], "one side of --above"),
         ("logistic", SEPARABLE, ["--lambda", "0"], "separable"),

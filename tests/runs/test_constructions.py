@@ -14,7 +14,6 @@ from certificates.networks.weights import Matrix
 from certificates.runs.methods import METHODS
 from numeric.forward import forward, states
 from numeric.forward.scalars import Exact
-from numeric.problems.runs import LASSO
 from numeric.problems.schedule import newton_schulz_schedule
 from symbolic.constructions import (
     chebyshev,
@@ -58,10 +57,7 @@ def soft(z, threshold):
 
 def test_the_checker_pins_exactly_these_constructions():
     built = [
-        *(("lasso", name, network) for name, network in LASSO),
         *((problem, "pgd", proximal.PROXIMAL_DESCENT) for problem in ("logistic", "pgd")),
-        ("select", "gd-optimal", selection.RIDGE_SELECTION),
-        ("binary-test", "printed", task_choice.BINARY_TEST),
         ("adaptive", "gd", task_choice.ADAPTIVE),
     ]
     assert [(m.problem, m.name, m.sha256) for m in METHODS] == [

@@ -62,20 +62,20 @@ def test_a_saved_certificate_is_accepted_with_the_standard_library_alone(certifi
 
 
 def test_the_statement_counts_the_validation_rows(certificate):
-    assert "N = 4 training rows, 2 validation rows, d = 2" in certificate("select").statement
+    assert "4 training rows, 2 validation rows, 2 features" in certificate("select").statement
 
 
 @pytest.mark.parametrize(
     ("name", "path", "value", "field"),
     [
-        ("lasso", "evidence.reference.0", "0", "evidence.reference"),
-        ("lasso", "evidence.reference.0", "+", "evidence.reference"),
+        ("lasso", "evidence.fitted.w_lasso.0", "0", "evidence.parameters"),
+        ("lasso", "evidence.fitted.w_lasso.0", lambda entry: str(-F(entry)), "evidence.parameters"),
         ("logistic", "evidence.reference.0", "3", "evidence.parameters.B_w"),
         ("logistic", "evidence.parameters.b.0", "1", "evidence.parameters.W_2"),
         ("logistic", "evidence.parameters.c.2", "0.1", "evidence.parameters.c"),
         ("logistic", "evidence.parameters.steps", lambda steps: steps - 1, "evidence.parameters.steps"),
         ("logistic", "evidence.data.training.0.2", "2", "evidence.data.training"),
-        ("select", "evidence.parameters.lambdas", ["1", "0.1"], "evidence.parameters.lambdas"),
+        ("select", "evidence.parameters.lambdas", ["1", "0.1"], "evidence.parameters"),
         ("select", "result.selected", ["0.1", "1"], "result.selected"),
     ],
 )

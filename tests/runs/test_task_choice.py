@@ -1,7 +1,6 @@
-"""Runs of the binary test and of the adaptive transformer: against scikit-learn, and with forged fields."""
+"""Runs of the adaptive transformer: against scikit-learn, and with forged fields."""
 
 import copy
-import dataclasses
 from fractions import Fraction as F
 
 import numpy as np
@@ -11,11 +10,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from certificates import checker
 from certificates.errors import InputError, Rejected
-from certificates.runs import run
-from numeric.problems.dataset import standardized
-from numeric.problems.runs import run_evidence
-from numeric.problems.task_choice import adaptive_evidence, binary_test_evidence
-from symbolic.constructions.task_choice import binary_test
+from numeric.problems.task_choice import adaptive_evidence
 from verify import catalogue, runner
 
 ROWS = [[1, 0], [0, 1], [1, 0], [0, 1], [1, 0], [0.6, -0.8], [0.6, -0.8]]
@@ -36,11 +31,7 @@ def table(targets, rows=ROWS):
 @pytest.fixture(scope="module")
 def evidence():
     labels, targets = adaptive_evidence([table(LABELS), table(TARGETS)], eps="0.01", tau="0.1")
-    return {
-        "labels": labels,
-        "targets": targets,
-        "test": binary_test_evidence(table([0, 1, 0.125, 0.5]), "1/4"),
-    }
+    return {"labels": labels, "targets": targets}
 
 
 def first(result, key):
@@ -75,31 +66,8 @@ def test_a_rough_reference_still_encloses_the_minimiser(evidence):
     assert F(lower) < value < F(upper) < F(lower) + F(1, 100)
 
 
-def test_the_score_counts_a_label_near_zero_in_part(evidence):
-    finding = checker.replay(evidence["test"])
-    assert finding.verdict == "certified"
-    assert first(finding.result, "predictions") == pytest.approx((1 + 1 + 1 / 2 + 0) / 4)
-
-
-def test_ungated_heads_would_be_found_out_even_if_pinned(evidence, monkeypatch):
-    ungated = binary_test(gated=False)
-    forged = run_evidence(
-        "binary-test", "printed", ungated, *map(evidence["test"].get, ("parameters", "data"))
-    )
-    with pytest.raises(Rejected, match="description_sha256"):
-        checker.replay(forged)
-    pinned = next(method for method in run.METHODS if method.problem == "binary-test")
-    monkeypatch.setattr(run, "METHODS", [dataclasses.replace(pinned, sha256=ungated.description.sha256)])
-    finding = checker.replay(forged)
-    assert (finding.verdict, first(finding.result, "predictions")) == ("refuted", pytest.approx(7 / 8))
-
-
 def times(factor):
     return lambda value: str(F(value) * F(factor))
-
-
-def centred(data):
-    return standardized(data, centre_target=True)
 
 
 WEIGHTS = [
@@ -135,11 +103,6 @@ WEIGHTS = [
         ("labels", "data.training.0.2", "0.99", "data.training"),
         ("targets", "reference", ["0", "0"], "data.training"),
         ("targets", "data", table([0, 1, 0, 1, 0.5, 0.5, 0.5]), "data.training"),
-        ("test", "parameters.N", 5, "parameters.N"),
-        ("test", "parameters.eps", "0.51", "parameters.eps"),
-        ("test", "parameters.eps", "-0.25", "parameters.eps"),
-        ("test", "reference", ["1"], "reference"),
-        ("test", "data", centred, "data"),
     ],
 )
 def test_a_forged_field_is_rejected(evidence, name, path, value, field):

@@ -76,7 +76,7 @@ CLAIMS = [
         lasso_problem.lasso_duality_gap,
         "Lasso duality",
         slack=1,
-        note="A run certificate tests these two hypotheses exactly, and encloses the gap by this formula.",
+        note="A certificate on a table tests these two hypotheses exactly, and encloses the gap by this formula.",
     ),
     _textbook(fista_rates.fista_rate, "FISTA", faster=9),
     _textbook(fista_rates.strongly_convex_fista_rate, "FISTA", faster=9),

@@ -29,7 +29,7 @@ def _exact(values: Json) -> dict[str, Fraction]:
     return {key: Fraction(value) for key, value in values.items()}
 
 
-def _evidence(instance: "Instance", problem: str, table: Json) -> Json:
+def instance_evidence(instance: "Instance", problem: str, table: Json) -> Json:
     from verify.construction.proofs import evidence_for
 
     return instance.evidence(evidence_for(instance.construction.lemma), table, problem=problem)
@@ -44,26 +44,27 @@ def _diabetes(problem: str, method: str) -> Json:
     if problem == "logistic":
         table = dataset.with_labels(table, MEDIAN_PROGRESSION)
     table = dataset.standardized(table, centre_target=problem != "logistic")
-    if problem == "ridge":
-        from verify.methods.ridge import PROBLEM
-        from verify.regression import offered
+    if problem == "logistic":
+        return runs.logistic_evidence(table, "0.1", "0.01")
+    penalty: Json = (
+        {"lambdas": [*map(Fraction, ("0.01", "0.1", "1"))]}
+        if problem == "select"
+        else {"lambda": Fraction("0.1")}
+    )
+    return _offer(problem, method, table, penalty | _exact({"eps": "1e-6"}))
 
-        return _evidence(
-            offered(PROBLEM, Table.of(table, _exact({"lambda": "0.1", "eps": "1e-6"})))[method],
-            problem,
-            table,
-        )
-    if problem == "select":
-        return runs.selection_offers(table, ["0.01", "0.1", "1"], "1e-6", "1e-6")[method].evidence
-    return runs.OFFERS[problem](table, "0.1", "0.01" if problem == "logistic" else "1e-6")[method].evidence
+
+def _offer(problem: str, method: str, table: Json, given: Json) -> Json:
+    from verify import methods
+    from verify.regression import offered
+
+    return instance_evidence(
+        offered(methods.problem(problem), Table.of(table, given))[method], problem, table
+    )
 
 
 def _small_ridge() -> Json:
-    from verify.methods.ridge import PROBLEM
-    from verify.regression import offered
-
-    offers = offered(PROBLEM, Table.of(THREE_ROWS, _exact(THREE_ROWS_RIDGE | {"eps": "1/100"})))
-    return _evidence(offers["printed"], "ridge", THREE_ROWS)
+    return _offer("ridge", "printed", THREE_ROWS, _exact(THREE_ROWS_RIDGE | {"eps": "1/100"}))
 
 
 def _two_steps(*, gated: bool) -> Json:
@@ -72,15 +73,12 @@ def _two_steps(*, gated: bool) -> Json:
 
     # At this ε, the printed count is two steps.
     instance = Instance(GATED if gated else UNGATED, _exact(THREE_ROWS_RIDGE | {"eps": "3/5"}))
-    return _evidence(instance, "descent", THREE_ROWS)
+    return instance_evidence(instance, "descent", THREE_ROWS)
 
 
 def _small_lasso() -> Json:
-    from numeric.problems.runs import run_evidence
-    from symbolic.constructions.lasso import PRINTED
-
-    parameters = THREE_ROWS_BOUNDS | {"lambda": "1/10", "eps": "1/10"}
-    return run_evidence("lasso", "printed", PRINTED, parameters, THREE_ROWS, reference=["+", "-"])
+    given = _exact(THREE_ROWS_BOUNDS | {"lambda": "1/10", "eps": "1/10"})
+    return _offer("lasso", "printed", THREE_ROWS, given)
 
 
 def _certified(id: str, title: str, item: str, evidence: Callable[[], Json], note: str = "") -> Claim:

@@ -9,7 +9,7 @@ from numeric.evidence import undecided
 from symbolic.constructions.parts import eps
 from symbolic.constructions.task_choice import binary_test, tau
 from symbolic.lemmas import adaptive_accuracy, binary_test_tail, sigmoid_relus, task_choice, task_choice_norms
-from verify.catalogue.runs import DIABETES, MEDIAN_PROGRESSION
+from verify.catalogue.runs import DIABETES, MEDIAN_PROGRESSION, instance_evidence
 from verify.claims import Claim, Source, lemma_claim
 
 ADAPTIVE = "Adaptive regression or classification"
@@ -25,10 +25,13 @@ _ANY_WIDTH = task_choice.binary_indicator.variant(
 
 def _tested_labels(*, binary: bool, width: str = "1/4") -> Json:
     from numeric.problems import dataset
-    from numeric.problems.task_choice import binary_test_evidence
+    from verify.construction.instances import Instance
+    from verify.methods.binary_test import PRINTED
 
     table = dataset.read_dataset(DIABETES, target="progression")
-    return binary_test_evidence(dataset.with_labels(table, MEDIAN_PROGRESSION) if binary else table, width)
+    table = dataset.with_labels(table, MEDIAN_PROGRESSION) if binary else table
+    instance = Instance(PRINTED, {"N": Fraction(len(table["training"])), "eps": Fraction(width)})
+    return instance_evidence(instance, "binary-test", table)
 
 
 def _adaptive_runs() -> list[Json]:

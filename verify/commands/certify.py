@@ -8,6 +8,7 @@ import typer
 from certificates.command import FAILED, OK, UNDECIDED
 from certificates.errors import InputError
 from certificates.fields import Json
+from certificates.reals import round_up
 from verify.arguments import keyed
 from verify.notation import short_number
 from verify.terminal import JsonFlag, print_json, print_table, progress_bar, say, warn
@@ -204,7 +205,7 @@ def _show(certificate: "Certificate", out: Path | None) -> None:
     ]
     if "norm_bound" in result:
         rows.append(("parameter norm", f"≤ {short_number(result['norm_bound'])}"))
-    if "selected" in result:
+    if evidence["problem"] == "select":
         losses = zip(parameters["lambdas"], result["validation_losses"], strict=True)
         rows.append(("validation loss", ", ".join(f"{float(loss):.6g} at λ = {at}" for at, loss in losses)))
         rows.append(("selected λ", ", ".join(result["selected"])))
@@ -262,7 +263,10 @@ def _about_floats(document: Json) -> str:
 
 
 def _value(lower: str, upper: str, eps: Fraction) -> str:
-    """The middle, to two places past ε."""
+    """The middle, to two places past ε. Where the interval is wider than ε explains, its radius too."""
+    radius = (Fraction(upper) - Fraction(lower)) / 2
+    if eps > 0 and radius > 2 * eps:
+        return f"{_value(lower, upper, radius)} ± {round_up(radius, 3):f}"
     places = 2 + len(str(int(1 / eps))) if eps > 0 else EXACT_PLACES
     middle = round((Fraction(lower) + Fraction(upper)) / 2 * 10**places)
     return f"{Decimal(f'{middle}e-{places}'):f}"

@@ -41,6 +41,11 @@ class Construction:
     "features of training, validation, query" and the like."""
     quantities: Mapping[str, int] | None = None
     """Names for the conclusions to report, each with its place among them. By default, all that bound an output."""
+    listings: Mapping[str, tuple[str, str, str]] = field(default_factory=dict)
+    """More keys of the result, each from a vector that the theorem defines and a parameter of its length.
+
+    ("values", vector, parameter) lists the vector, and ("marked", vector, parameter) the parameter where it is 1.
+    """
     norm: Expr | None = None
     """A limit on the parameter norm, which the checker holds the matrices against."""
     binary: bool = False

@@ -63,6 +63,7 @@ class Instance:
         construction, statement = self.construction, self.construction.statement
         roles = roles_of(statement, construction.roles)
         fitted = sorted(name.data for name in statement.data if name.data not in roles)
+        listings = {key: [*listing] for key, listing in construction.listings.items()}
         limited = construction.norm is not None and weights != "described"
         return {
             "kind": "instance",
@@ -72,6 +73,7 @@ class Instance:
             "fitted": written(statement, self.values, fitted),
             "roles": roles,
             **_reported(construction),
+            **({"listings": listings} if listings else {}),
             **({"norm_limit": self._norm_limit()} if limited else {}),
             "weights": weights,
             "data": data,

@@ -10,7 +10,7 @@ from verify.claims import Source
 if TYPE_CHECKING:
     from verify import Construction
 
-PROBLEMS = ("ridge",)
+PROBLEMS = ("ridge", "lasso", "select")
 """Those that `certify` takes by name."""
 
 

@@ -3,12 +3,11 @@
 from fractions import Fraction
 
 from symbolic.constructions import ridge
+from symbolic.constructions.parts import NEGLIGIBLE
 from symbolic.lemmas.ridge import prompt, shares
 from symbolic.lemmas.ridge_problem import ridge_gradient
 from verify import Construction, Context, Expr, Fact, Network, every, implies, lemma, zeros
 
-NEGLIGIBLE = Fraction(1, 10**25)
-"""An enclosure can't show an equality, only that two numbers are this close."""
 WITHOUT_GATE = ridge.printed(gated=False)
 
 
