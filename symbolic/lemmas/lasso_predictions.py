@@ -23,7 +23,7 @@ from symbolic.lemmas.lasso_problem import (
 from symbolic.lemmas.ridge import prompt, shares
 from symbolic.lemmas.scaling import scale
 from symbolic.lemmas.soft_threshold import norm1
-from symbolic.lemmas.vectors import inner_product_bound
+from symbolic.library.vectors import inner_product_bound
 
 
 @lemma
