@@ -16,6 +16,7 @@ from certificates.logic.store import Objects
 from certificates.programs import evidence as programs
 from numeric.forward import forward
 from numeric.forward.scalars import Exact
+from tests.instance import test_edges as edges
 
 QUICK = ["witness", "open", "program", "relus", "tested", "unknown"]
 KINDS = [*QUICK, *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("proof", "pass", "instance"))]
@@ -44,7 +45,7 @@ def replacements(value):
 def mutants(value, path=()):
     """Each copy with one place replaced or left out, and the path to that place."""
     yield from ((path, other) for other in replacements(value))
-    if path == ("evidence", "theorem"):  # It is evidence of the kind `proof`, which has samples of its own.
+    if path[-1:] == ("theorem",):  # It is evidence of the kind `proof`, which has samples of its own.
         return
     if isinstance(value, dict):
         for key, member in value.items():
@@ -106,6 +107,25 @@ def test_other_logical_evidence_has_the_right_verdict(sample, kind):
     assert found
     for path, evidence, finding in found:
         assert counterexample_exists(evidence) == (finding.verdict == "refuted"), path
+
+
+@pytest.mark.parametrize("refuted", [pytest.param(False, marks=pytest.mark.slow), True])
+def test_other_instances_have_the_right_verdict_and_numbers(refuted):
+    original = (
+        edges.evidence(edges.gives_a_target, k=1) if refuted else edges.evidence(edges.one_layer, slack="1/4")
+    )
+    found = list(accepted(replay, json.loads(json.dumps(original))))
+    assert len(found) > 20
+    for path, evidence, finding in found:
+        given, targets = evidence["parameters"], [Fraction(row[-1]) for row in evidence["data"]["training"]]
+        output = Fraction(given["scale"]) * sum(targets) / len(targets)
+        reference = targets[given["k"]] if refuted else output
+        assert finding.verdict == ("refuted" if output != reference else "certified"), path
+        assert finding.tolerances[0].required == Fraction(given.get("slack", 0)) ** 2, path
+        assert finding.tolerances[0].achieved >= abs(output - reference), path
+        for key, value in (("predictions", output), ("references", reference)):
+            assert len(finding.result[key]) == len(evidence["data"]["queries"]), path
+            assert all(Fraction(low) <= value <= Fraction(high) for low, high in finding.result[key]), path
 
 
 def test_other_relus_are_within_their_bound(sample):
