@@ -3,16 +3,18 @@
 An export records the class, and a module tests each prompt against it with the checker's own evaluation.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from certificates.errors import InputError, Rejected
+from certificates.errors import InputError, LimitError, Rejected
 from certificates.fields import Field, Json
 from certificates.instance.application import Application
 from certificates.instance.data import Sample, read_data
 from certificates.instance.evidence import MAX_WORK
+from certificates.instance.values import given_value
 from certificates.logic import work
 from certificates.logic.definitions import reach
 from certificates.logic.layout import statement_printer
@@ -27,19 +29,24 @@ if TYPE_CHECKING:
 
 Tokens = Sequence[Sequence[float]]
 LEAST_ENTRY, LARGEST_ENTRY = 1e-80, 1e80
+LEAST_SLACK = 1e-12
 _WAY_OUT = "Certify a class that holds it, or pass check=False to run the weights with no guarantee"
 
 
 def class_of(application: Application, evidence: Json) -> Json:
     """None where the table can't be read back from the tokens, as when the input is scaled."""
     data, statement, prompt = application.data, application.statement, application.prompt(0)
+    rows = [*data.training.rows, *data.validation.rows, data.queries.rows[0]]
     features, targets = (
-        _slot_holding(rows, application, prompt) for rows in (data.training.rows, _targets(data.training))
+        _slot_holding(each, application, prompt)
+        for each in (rows, _targets(data.training) + _targets(data.validation))
     )
-    if features is None or targets is None:
+    if len(prompt) != len(rows) or features is None or targets is None:
         return None
-    solved = _ridge_solutions(statement, evidence["parameters"], data.training, evidence["fitted"])
-    refitted = solved == evidence["fitted"]
+    parameters = Field(evidence["parameters"])
+    refitted = (
+        _ridge_solutions(statement, parameters, data.training, evidence["fitted"]) == evidence["fitted"]
+    )
     unknown = {name for name in statement.data if name.data in evidence["fitted"] and not refitted}
     tested = [not reach([each], statement.definitions) & unknown for each in statement.hypotheses]
     printer, objects = statement_printer(statement), dict[str, Json]()
@@ -79,10 +86,13 @@ def _slot_holding(
     return None
 
 
-def _ridge_solutions(statement: Statement, parameters: Json, training: Sample, names: Sequence[str]) -> Json:
-    """Each name with the ridge solution, written as a certificate has it."""
+def _ridge_solutions(statement: Statement, parameters: Field, training: Sample, names: Sequence[str]) -> Json:
+    """Each name with the ridge solution, written as a certificate has it. None where there isn't just one."""
+    if not names:
+        return {}
     try:
-        solution = ridge_minimiser(training, Fraction(parameters.get("lambda", 0))) if names else []
+        penalty = parameters.get("lambda")
+        solution = ridge_minimiser(training, given_value(penalty, ()) if penalty else Fraction(0))
     except InputError:
         return None
     return written(statement, dict.fromkeys(names, solution), names)
@@ -92,21 +102,46 @@ def _decimal(entry: float) -> str:
     return "0" if abs(entry) < LEAST_ENTRY else f"{entry:.16e}".replace("e+", "e")
 
 
+@contextmanager
+def _reading_the_record() -> Iterator[None]:
+    try:
+        yield
+    except LimitError:
+        raise
+    except (InputError, RecursionError, OverflowError) as error:
+        raise InputError(
+            f"the weights' record of their class of prompts is damaged ({error}). "
+            "Export them again, or pass check=False to run them with no guarantee"
+        ) from None
+
+
 @dataclass(frozen=True)
 class PromptClass:
     """Holds plain data only, so that a module with one can be copied and pickled."""
 
     record: Json
 
+    def __post_init__(self) -> None:
+        with _reading_the_record():
+            record = Field(self.record, "prompts")
+            self._statement()
+            self._layout()
+            for key in ("parameters", "roles"):
+                record[key].members()
+
     def __call__(self, tokens: "Tensor") -> None:
         """Raises `InputError` at the first prompt of a batch that lies outside."""
+        import torch
+
         if tokens.dim() < 2:
             raise InputError("a prompt is a matrix, with a row for each token")
-        prompts = tokens.detach().reshape(-1, *tokens.shape[-2:]).cpu().double()
-        with work.alone(MAX_WORK):
-            statement = self._statement()
+        prompts = tokens.detach().reshape(tokens.shape[:-2].numel(), *tokens.shape[-2:]).cpu().double()
+        slack = max(torch.finfo(tokens.dtype).eps if tokens.is_floating_point() else 0, LEAST_SLACK)
+        statement = self._statement()
         for number, prompt in enumerate(prompts, 1):
-            if fault := self._fault(statement, prompt.tolist()):
+            with _reading_the_record():
+                fault = self._fault(statement, prompt.tolist(), slack)
+            if fault:
                 which = f"prompt {number} of the batch" if tokens.dim() > 2 else "the prompt"
                 raise InputError(
                     f"{which} is outside the class that these weights hold for: {fault}. {_WAY_OUT}"
@@ -114,12 +149,18 @@ class PromptClass:
 
     def _statement(self) -> Statement:
         record = Field(self.record, "prompts")
-        return read_statement(record["statement"], Objects(record["objects"]))
+        with work.alone(MAX_WORK):
+            return read_statement(record["statement"], Objects(record["objects"]))
 
-    def _fault(self, statement: Statement, tokens: Tokens) -> str:
+    def _layout(self) -> tuple[int, int, list[int]]:
+        """The numbers of training and validation rows, and the coordinates of the features and the target."""
         record = Field(self.record, "prompts")
         training, validation = (each.count() for each in record["rows"].elements(2))
         columns = [each.count() for each in (*record["features"].elements(), record["target"])]
+        return training, validation, columns
+
+    def _fault(self, statement: Statement, tokens: Tokens, slack: float) -> str:
+        record, (training, validation, columns) = Field(self.record, "prompts"), self._layout()
         if len(tokens) != training + validation + 1 or max(columns) >= len(tokens[0]):
             return f"it needs {training + validation:,} examples and a query, each a token of the network's width"
         if not all(abs(entry) < LARGEST_ENTRY for token in tokens for entry in token):
@@ -131,25 +172,30 @@ class PromptClass:
         if given["fitted"] is None:
             names = sorted(name.data for name in statement.data if name.data not in record["roles"].members())
             given["fitted"] = _ridge_solutions(
-                statement, given["parameters"], read_data(Field(data)).training, names
+                statement, record["parameters"], read_data(Field(data)).training, names
             )
         if given["fitted"] is None:
+            if penalty := record["parameters"].get("lambda"):
+                given_value(penalty, ())  # A faulty one is the record's fault, and not the prompt's.
             return "its features are linearly dependent"
         try:
             with work.alone(MAX_WORK):
                 expected = Application(statement, Field(given | {"data": data, "theorem": None})).prompt(0)
         except Rejected as error:
+            if error.field != "parameters":
+                raise
             numbers = ", ".join(f"{k} = {v}" for k, v in given["parameters"].items() if len(str(v)) <= 20)
             return f"{error.reason}, with {numbers}"
-        return _misplaced(tokens, expected)
+        record["rows"].require(len(expected) == len(tokens), "are not those of the statement")
+        return _misplaced(tokens, expected, slack)
 
 
-def _misplaced(tokens: Tokens, expected: Sequence[Sequence[Fraction]]) -> str:
-    """The other slots must start as the theorem has them, up to the rounding of a float."""
+def _misplaced(tokens: Tokens, expected: Sequence[Sequence[Fraction]], slack: float) -> str:
+    """The other slots must start as the theorem has them, up to the rounding of the tokens' format."""
     for number, (token, wanted) in enumerate(zip(tokens, expected, strict=True)):
         if len(token) != len(wanted):
             return f"a token must have {len(wanted)} entries"
         for coordinate, (entry, right) in enumerate(zip(token, map(float, wanted), strict=True)):
-            if abs(entry - right) > abs(right) / 128 + LEAST_ENTRY:
-                return f"coordinate {coordinate} of token {number} must be {right:g}, and is {entry:g}"
+            if abs(entry - right) > abs(right) * slack + LEAST_ENTRY:
+                return f"coordinate {coordinate} of token {number} must be {right:.15g}, and is {entry:.15g}"
     return ""

@@ -65,7 +65,7 @@ def to_torch(
 def _guarded(module: "TorchTransformer", prompts: Json) -> "TorchTransformer":
     from verify.prompt_classes import PromptClass
 
-    module.admit = PromptClass(prompts) if prompts else None
+    module.admit = None if prompts is None else PromptClass(prompts)
     return module
 
 
