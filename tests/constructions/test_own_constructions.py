@@ -142,7 +142,7 @@ def fails(table):
         (lambda table: ridge_constants(table) | {"beta": -1}, "the hypothesis .*β.* does not hold"),
         (lambda table: ridge_constants(table) | {"beta": 1.5}, "gives a float for beta"),
         (lambda table: ridge_constants(table) | {"beta": np.ones(1)}, "gives a float64 for beta"),
-        (lambda table: ridge_constants(table) | {"beta": [1, 2]}, "beta: must be a number"),
+        (lambda table: ridge_constants(table) | {"beta": [1, 2]}, "the parameter beta has the wrong shape"),
         (lambda table: ridge_constants(table) | {"n": 11}, r"has the shape \[13, 2\]"),
         (lambda table: {"beta": 1}, "B_x needs a value: give --set B_x=X"),
         (lambda table: {"beta": table.given["lambda"]}, "lambda needs a value"),
