@@ -104,12 +104,16 @@ class Law:
             hypothesis.args[0] for hypothesis in self.hypotheses if hypothesis.op == "nat"
         ).union(self.indices)
 
+    @cached_property
+    def _open(self) -> frozenset[Term]:
+        return self.naturals.difference(*(trigger.free for trigger in self.triggers)).union(self.indices)
+
     def completed(self, values: Values, points: Sequence[Term]) -> Iterator[Values]:
-        """Values for all the variables. Naturals that no match has fixed are tried at the points."""
+        """Values for all the variables. Indices that no match can fix are tried at the points."""
         missing = [name for name in self.names if name not in values]
         if not missing:
             yield values
-        elif len(missing) <= 2 and self.naturals.issuperset(missing):
+        elif len(missing) <= 2 and self._open.issuperset(missing):
             for chosen in itertools.permutations(points, len(missing)):
                 yield values | dict(zip(missing, chosen, strict=True))
 

@@ -135,7 +135,7 @@ class Problem:
         pairs = not light or operations(self.form, *(fact.conclusion for fact in facts)).isdisjoint(
             ("exp", "log")
         )
-        found = entail(self.form, facts, self.session, rounds=rounds, pairs=pairs, cases=8 if light else 32)
+        found = entail(self.form, facts, self.session, rounds=rounds, pairs=pairs, cases=16 if light else 32)
         self._failed[key] = -1 if found else rounds
         return found and self.concluded(found)
 
