@@ -64,8 +64,8 @@ def main(size, seconds, verbose):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--sample", type=int, default=60, help="how many lemmas to draw")
-    parser.add_argument("--seconds", type=float, default=6, help="the budget for each")
+    parser.add_argument("--sample", type=int, default=30, help="how many lemmas to draw")
+    parser.add_argument("--seconds", type=float, default=2, help="the budget for each")
     parser.add_argument("--verbose", action="store_true", help="list each lemma's outcome and time")
     arguments = parser.parse_args()
     main(arguments.sample, arguments.seconds, arguments.verbose)

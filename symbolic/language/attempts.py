@@ -30,7 +30,7 @@ from symbolic.tactics.instances import Finder, Tied
 from symbolic.tactics.obligations import Unshown, discharged
 from symbolic.tactics.prover import Prover, stated_prover
 from symbolic.tactics.session import Session, Stuck
-from symbolic.tactics.strategy import at_full_strength
+from symbolic.tactics.strategy import for_guesses
 
 
 class Attempt:
@@ -76,7 +76,7 @@ class Attempt:
     def evidence(self) -> Json:
         """A proof, a witness against the statement, or the reason why neither was found."""
         statement, failure = self._statement, self.failure
-        finder = Finder(statement, self._session, partial(at_full_strength, known=self._known))
+        finder = Finder(statement, self._session, partial(for_guesses, known=self._known))
         try:
             if self.theorem is not None:
                 return self._completed(self.theorem, finder)

@@ -28,7 +28,7 @@ from symbolic.tactics.index import TAGS, Tag, require_fit
 from symbolic.tactics.instances import Finder
 from symbolic.tactics.prover import stated_prover
 from symbolic.tactics.session import Session
-from symbolic.tactics.strategy import at_full_strength
+from symbolic.tactics.strategy import for_guesses
 
 SECONDS = 60.0
 SEARCH_WORK = 60_000_000
@@ -161,7 +161,7 @@ class Lemma(Declared):
             return None
         with self._working(), suppress(LimitError):
             finder = Finder(
-                statement, session := Session(self.seconds), partial(at_full_strength, known=self.known)
+                statement, session := Session(self.seconds), partial(for_guesses, known=self.known)
             )
             is_rate = squares.suits(stated_prover(statement, session), statement.conclusions[0])
             if witness := finder.evident_witness(stated.examples, briefly=stated.is_guided or is_rate):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from certificates.errors import LimitError
 from certificates.logic.kernel import Theorem
@@ -26,10 +27,11 @@ from symbolic.tactics.index import Tagged, library_of, settled
 from symbolic.tactics.portfolio import ARITHMETIC, Portfolio, Tactic, scaled
 from symbolic.tactics.preparation import prepared
 from symbolic.tactics.prover import Prover
-from symbolic.tactics.session import Stuck
+from symbolic.tactics.session import FULL_EFFORT, Stuck
 from symbolic.tactics.smt import own_options
 
 SECONDS_PER_GOAL = 24
+SECONDS_PER_GUESS = 3
 EXISTS = frozenset(["exists"])
 
 # These end with arithmetic, on more facts than the basic tactic has.
@@ -104,7 +106,9 @@ def _search(prover: Prover, goal: Term, stuck: Stuck) -> Theorem:
     return found
 
 
-def _fallback(prover: Prover, goal: Term, basic: Callable[[], Theorem]) -> Theorem:
+def _fallback(
+    seconds: float, effort: int, prover: Prover, goal: Term, basic: Callable[[], Theorem]
+) -> Theorem:
     if squares.suits(prover, goal) and (rate := SQUARES.attempt(prover, goal, {})):
         return rate
     try:
@@ -113,9 +117,16 @@ def _fallback(prover: Prover, goal: Term, basic: Callable[[], Theorem]) -> Theor
         stuck.prover = stuck.prover or prover
         if not PORTFOLIO.takes(goal):
             raise
-        with own_options(), prover.session.sliced(scaled(SECONDS_PER_GOAL, prover.session)):
+        with own_options(), prover.session.sliced(scaled(seconds, prover.session), effort):
             return _search(prover, goal, stuck)
 
 
 def at_full_strength(prover: Prover, known: tuple[Tagged, ...]) -> Prover:
-    return replace(prover, fallback=_fallback, library=library_of(known))
+    return replace(
+        prover, fallback=partial(_fallback, SECONDS_PER_GOAL, FULL_EFFORT), library=library_of(known)
+    )
+
+
+def for_guesses(prover: Prover, known: tuple[Tagged, ...]) -> Prover:
+    """Only the light pass, for goals that are as likely false as true: the hypotheses at a candidate example."""
+    return replace(prover, fallback=partial(_fallback, SECONDS_PER_GUESS, 1), library=library_of(known))
