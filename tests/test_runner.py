@@ -145,7 +145,7 @@ def test_a_false_lemma_fails_with_its_witness_and_shows(cli, tmp_path):
 
     shown = cli("show", tmp_path / "wrong.json").stdout
     assert all(part in shown for part in ("The lemma wrong", "refuted", "(a + b)²", "a = "))
-    assert r"a \in \mathbb{R}" in cli("show", tmp_path / "wrong.json", "--latex").stdout
+    assert r"a, b \in \mathbb{R}" in cli("show", tmp_path / "wrong.json", "--latex").stdout
     forged = (tmp_path / "wrong.json").read_text().replace('"verdict": "refuted"', '"verdict": "proved"')
     (tmp_path / "forged.json").write_text(forged)
     done = cli("show", tmp_path / "forged.json")

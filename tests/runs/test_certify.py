@@ -45,7 +45,7 @@ def prediction(certificate, query=0):
 )
 def test_ridge(method, layers):
     x, y, everything = standardized()
-    certificate = on_diabetes("ridge", method=method)
+    certificate = on_diabetes("ridge", method=method, headroom=False)
     expected = Ridge(alpha=0.1 * len(y)).fit(x, y).predict(everything[-1:])[0]
     assert prediction(certificate) == pytest.approx(expected, abs=1e-6)
     assert certificate.result["layers"] == layers

@@ -81,6 +81,15 @@ def dot(u, v):
     return sum(a * b for a, b in zip(u, v, strict=True))
 
 
+@pytest.fixture
+def ctrl_c_is_heard():
+    """A shell starts background jobs with SIGINT ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c_is_heard")
 def test_ctrl_c_in_a_nonlinear_query_is_raised(monkeypatch):
     check = z3.Solver.check
 
