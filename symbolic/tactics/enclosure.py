@@ -215,7 +215,9 @@ def by_enclosure(prover: Prover, goal: Term) -> Theorem | None:
     for bits in PRECISIONS[:2] if goal.free else PRECISIONS:
         for problem in problems(prover, goal):
             facts = enclosures(problem, bits)
-            if found := problem.decide(facts, 1 if facts else 0):
+            if found := problem.decide(
+                facts, int(bool(facts) and (bits == PRECISIONS[0] or bool(goal.free)))
+            ):
                 return found
             # A constant that is known exactly may be an exponent or a size.
             exact = [

@@ -1,6 +1,7 @@
 """What the search for one proof shares: a budget of work, a supply of names, z3, and caches."""
 
 import itertools
+import re
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -12,6 +13,9 @@ from symbolic.tactics.smt import Solver
 SECOND = 1_000_000
 """Work is counted, never timed. The costs are set so that this many units take about a second of one core."""
 FULL_EFFORT = 3
+LONG_NUMBERS = 30
+"""z3 counts a step alike whatever its numbers, but takes about this much longer past a machine word."""
+_LONG_NUMBER = re.compile(r"\d{20}")
 
 Result = TypeVar("Result")
 
@@ -104,6 +108,7 @@ class Session:
 
     def ask(self, script: str, *, scratch: bool = False) -> str:
         solver = self._solver(scratch)
-        before, reply = solver.steps, solver.ask(script, 2 * (self._limit - self.spent))
-        self.spent += 200 + len(script) + (solver.steps - before) // 2
+        weight = LONG_NUMBERS if _LONG_NUMBER.search(script) else 1
+        before, reply = solver.steps, solver.ask(script, 2 * (self._limit - self.spent) / weight)
+        self.spent += 200 + len(script) + weight * (solver.steps - before) // 2
         return reply
