@@ -1,7 +1,7 @@
 """A claim of the catalogue: a titled statement, the way to its evidence, and the verdict expected."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from certificates.fields import Json
@@ -64,7 +64,7 @@ def lemma_claim(
         source=Source(work, item),
         expect=expect,
         evidence=lemma.evidence,
-        twin=None if twin is None else twin.evidence,
+        twin=None if twin is None else replace(twin, expect="refuted").evidence,
         repair=repair if isinstance(repair, str) else repair.id,
         note=note,
         lemma=lemma,

@@ -80,7 +80,10 @@ class Attempt:
         try:
             if self.theorem is not None:
                 return self._completed(self.theorem, finder)
-            if witness := finder.witness(self._context.counterexamples):
+            given = self._context.counterexamples
+            witness = None if given else finder.witness_among(self._context.examples, patiently=True)
+            self._session.release()
+            if witness := witness or finder.witness(given):
                 return witness_evidence(statement, witness, self._session.imports)
             failure = failure or (
                 "The counterexample given does not meet the hypotheses, lies outside the statement's shapes, "

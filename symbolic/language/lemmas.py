@@ -164,7 +164,8 @@ class Lemma(Declared):
                 statement, session := Session(self.seconds), partial(for_guesses, known=self.known)
             )
             is_rate = squares.suits(stated_prover(statement, session), statement.conclusions[0])
-            if witness := finder.evident_witness(stated.examples, briefly=stated.is_guided or is_rate):
+            witness = finder.witness_among(stated.examples, patiently=self.expect == "refuted")
+            if witness := witness or finder.evident_witness(briefly=stated.is_guided or is_rate):
                 return witness_evidence(statement, witness, session.imports)
         return None
 

@@ -212,16 +212,18 @@ def descent_reaches_the_minimiser(c: Context, share: Fraction | int = 1) -> None
     v = c.let_sequence("v", zeros(d), lambda _, u: q * G_hat(u))
     near = c.use(shrinking_iteration, q=q, drift=drift, G=G, G_hat=G_hat, delta=eta * MISFIT * B_x, v=v)
 
-    def step(k: Expr, _: Fact) -> None:
-        near(k)
-        c.use(inner_product_bound, u=x[N], v=v(k), p=B_x, q=B_w + drift)
-        c.use(proximal_layer.layer_is_an_approximate_step, k=k, w=v(k))[0]()
-        stepped = G_hat(v(k))
-        shrinks(stepped)
-        held = c.use(shared_through_equals, tokens=H.after(k + 1).w, u=mlp(stepped), v=q * stepped)
-        c.have(shares(H.after(k + 1).w, v(k + 1)), by=held, unfold=[v])
+    def step(k: Expr, so_far: Fact) -> None:
+        with c.suppose(k + 1 <= steps):
+            so_far()
+            near(k)
+            c.use(inner_product_bound, u=x[N], v=v(k), p=B_x, q=B_w + drift)
+            c.use(proximal_layer.layer_is_an_approximate_step, k=k, w=v(k))[0]()
+            stepped = G_hat(v(k))
+            shrinks(stepped)
+            held = c.use(shared_through_equals, tokens=H.after(k + 1).w, u=mlp(stepped), v=q * stepped)
+            c.have(shares(H.after(k + 1).w, v(k + 1)), by=held, unfold=[v])
 
-    c.induct(lambda k: shares(H.after(k).w, v(k)), step, unfold=[H, v])(steps)
+    c.induct(lambda k: implies(k <= steps, shares(H.after(k).w, v(k))), step, unfold=[H, v])(steps)
     c.use(proximal_layer.proximal_read_out, w=v(steps))
     near(steps)
     c.use(inner_product_bound, u=x[N], v=v(steps) - best, p=B_x, q=q**steps * B_w / 2 + drift)

@@ -20,6 +20,7 @@ from symbolic.tactics.session import Session
 
 PROOF_ATTEMPTS = 6
 UNDEFINED_SECONDS = 1
+HASTY_SECONDS = 0.2
 SHARE = 1 / 5
 """Of a lemma's seconds, for one full search."""
 
@@ -67,14 +68,19 @@ class Finder:
         )
         return None if values is None else self._confirmer.guessed(values, self._denial, refuting=True)
 
-    def evident_witness(self, examples: Sequence[Suggestion], *, briefly: bool) -> Confirmed | None:
-        """A search short enough to come before a proof. It begins with the user's examples of the hypotheses."""
+    def witness_among(self, examples: Sequence[Suggestion], *, patiently: bool) -> Confirmed | None:
+        """One of the user's examples of the hypotheses. A disproof fails slowly where the claim is true."""
+        confirmer = self._confirmer
         for example in filter(self._is_complete, examples):
-            self._confirmer.proofs_left = 1
-            if found := self._confirmer.guessed(
-                example.values, self._denial, refuting=True, seconds=self._session.seconds / 2
-            ):
+            confirmer.proofs_left = 1
+            is_promising = patiently or confirmer.evidently(self._denial, example.values)
+            seconds = self._session.seconds / 2 if is_promising else HASTY_SECONDS
+            if found := confirmer.guessed(example.values, self._denial, refuting=True, seconds=seconds):
                 return found
+        return None
+
+    def evident_witness(self, *, briefly: bool) -> Confirmed | None:
+        """A search short enough to come before a proof."""
         seconds, rounds, proofs = (0.01, ROUNDS[:1], 0) if briefly else (0.12, ROUNDS[:2], 1)
         return self._guessed(Suggestion({}), self._denial, seconds, rounds, proofs)
 
