@@ -31,7 +31,13 @@ def test_the_certified_prediction_comes_out_of_every_arithmetic(tmp_path, proble
     (tmp_path / "table.csv").write_text("\n".join(["a,b,y", *rows]))
     penalty = {"select": ["0.5", "2"], "lasso": "0.05"}.get(problem, "0.5")
     certificate = certify(
-        problem, tmp_path / "table.csv", target="y", penalty=penalty, eps="0.05", method=method
+        problem,
+        tmp_path / "table.csv",
+        target="y",
+        penalty=penalty,
+        eps="0.05",
+        method=method,
+        headroom=False,
     )
     model = model_of(certificate.document)
     transformer, tokens, (place,) = model.transformer, model.prompt(0), model.readout["coordinates"]

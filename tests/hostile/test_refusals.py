@@ -98,4 +98,5 @@ def test_a_small_file_that_spells_a_vast_statement(sample, refusal):
     for _ in range(100):
         last = row(statement, "add", last, last)
     statement["hypotheses"].append(row(statement, "le", last, last))
+    document["evidence"]["examples"][0]["hypotheses"].append(None)
     assert "elementary steps" in refusal(document)
