@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from certificates.checker import check
@@ -11,6 +12,7 @@ from certificates.errors import InputError, Rejected
 from certificates.fields import Json, load
 from certificates.finding import Finding
 from certificates.logic.work import set_up_process
+from certificates.processes import each_checked
 
 OK, FAILED, BAD_INPUT, UNDECIDED = range(4)
 
@@ -73,12 +75,14 @@ def _summary(outcome: Json, show: bool) -> str:
     return line + "".join(f"\n    | {row}" for row in outcome["statement"].split("\n") if show)
 
 
-def run(paths: Iterable[Path], *, as_json: bool, show: bool, decide: Decide = check) -> int:
+def run(
+    paths: Iterable[Path], *, as_json: bool, show: bool, decide: Decide = check, jobs: int | None = None
+) -> int:
     outcomes = []
-    for path in certificate_files(paths):
-        outcomes.append(check_file(path, decide))
+    for outcome in each_checked(partial(check_file, decide=decide), certificate_files(paths), jobs):
+        outcomes.append(outcome)
         if not as_json:
-            print(printable(_summary(outcomes[-1], show)), flush=True)
+            print(printable(_summary(outcome, show)), flush=True)
     rejected = sum(not outcome["accepted"] for outcome in outcomes)
     if as_json:
         print(json.dumps(outcomes, indent=2))
@@ -96,10 +100,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("--show", action="store_true", help="print each checked statement")
+    parser.add_argument("--jobs", type=int, metavar="N", help="processes to use (up to 4 for many files)")
     options = parser.parse_args(arguments)
     set_up_process()
     try:
-        return run(options.paths, as_json=options.json, show=options.show)
+        return run(options.paths, as_json=options.json, show=options.show, jobs=options.jobs)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT
