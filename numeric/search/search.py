@@ -60,17 +60,22 @@ class _Search:
         self._tally = Tally(statement, {entry.name for entry in self._varying})
 
     def run(self, examples: Sequence[Values], seconds: float) -> Json:
-        if witness := self._finder.witness(seconds=seconds) or self._sampled(examples):
+        if witness := self._guessed(seconds) or self._sampled(examples):
             return witness_evidence(self._statement, witness, {})
         if undefined := self._finder.undefined():
             return open_evidence(self._statement, why_undefined(*undefined))
         return self._tally.evidence(self._seed, self._device)
 
+    def _guessed(self, seconds: float | None = None) -> Confirmed | None:
+        with suppress(Stuck):  # With no variable to guess, the finder tries a disproof.
+            return self._finder.witness(seconds=seconds)
+        return None
+
     def _sampled(self, examples: Sequence[Values]) -> Confirmed | None:
         draws = strategies.instances(self._statement, self._layout)
         broken = strategies.smallest(draws, self._breaks, seed=self._seed, examples=DRAWS)
         witness = self._confirmed([] if broken is None else [broken]) or self._ascend(examples)
-        return witness or (self._finder.witness() if self._suspect else None)
+        return witness or (self._guessed() if self._suspect else None)
 
     @property
     def _suspect(self) -> bool:

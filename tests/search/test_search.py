@@ -232,3 +232,11 @@ def test_a_tested_statement_has_the_hash_that_its_proof_has():
     square = lemma(lambda c: c.claim(c.parameter("a") ** 2 >= 0))
     tested, proved = search(square), prove(square)
     assert (tested.verdict, tested.statement_sha256) == ("tested", proved.statement_sha256)
+
+
+def test_a_true_statement_without_variables_is_not_refuted():
+    @lemma
+    def squares(c):
+        c.claim(forall(lambda x: exp(x) ** 2 >= 0, Reals()))
+
+    assert search(squares).verdict in {"tested", "unknown"}
