@@ -61,7 +61,7 @@ class _Search:
 
     def run(self, examples: Sequence[Values], seconds: float) -> Json:
         if witness := self._guessed(seconds) or self._sampled(examples):
-            return witness_evidence(self._statement, witness, {})
+            return witness_evidence(self._statement, witness, self._session.imports)
         if undefined := self._finder.undefined():
             return open_evidence(self._statement, why_undefined(*undefined))
         return self._tally.evidence(self._seed, self._device)

@@ -240,3 +240,9 @@ def test_a_true_statement_without_variables_is_not_refuted():
         c.claim(forall(lambda x: exp(x) ** 2 >= 0, Reals()))
 
     assert search(squares).verdict in {"tested", "unknown"}
+
+
+@pytest.mark.slow
+def test_a_witness_carries_the_lemmas_that_its_obligations_use():
+    false_twin = catalogue.claims()["masked-attention-jumps"].twin.__self__
+    assert search(false_twin).verdict == "refuted"
